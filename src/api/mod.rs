@@ -1,0 +1,1 @@
+//! The PHP functions, classes and settings. Thin: logic lives below.

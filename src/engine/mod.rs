@@ -1,0 +1,6 @@
+//! All `unsafe`: views of live zvals, the walk over them, hooks, and the compiler.
+#![allow(unsafe_code)]
+
+pub mod globals;
+mod module;
+mod sys;

@@ -1,0 +1,133 @@
+//! All that the model asks of a real PHP: to compile, to link, and to compute on plain values.
+//!
+//! The host never executes the script, so nothing it says comes from the run that is being checked.
+
+use std::rc::Rc;
+
+use crate::zend::{
+    Name,
+    class::{Class, ClassId},
+    code::Function,
+    literal::{CountedLiteral, Literal, LiteralId},
+    opcode::Opcode,
+    types::TypeMask,
+    version::Version,
+};
+
+/// A value without identity or count.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Plain {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    String(Vec<u8>),
+    /// Keys are `Int` or `String`. Nested at most [`Plain::MAX_DEPTH`] deep.
+    Array(Vec<(Plain, Plain)>),
+}
+
+impl Plain {
+    pub const MAX_DEPTH: usize = 64;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operation<'a> {
+    /// An arithmetic, bitwise or comparison opcode, on two operands.
+    Binary(Opcode),
+    /// `BwNot`, `PreInc` or `PreDec`.
+    Unary(Opcode),
+    ToString,
+    ToInt,
+    ToFloat,
+    /// The weak-mode conversion of a scalar to a declared type; `Null` where there is none.
+    Coerce(TypeMask),
+    /// A call, in weak mode, of the internal function with this lower-case name.
+    Call(&'a str),
+}
+
+/// A warning, notice, deprecation or fatal error that the host raised and did not print.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    /// `E_WARNING` and the like.
+    pub level: i64,
+    pub message: Vec<u8>,
+    /// File and line, where the compiler or linker raised it.
+    pub place: Option<(Vec<u8>, u32)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// An exception, such as `ParseError` or `DivisionByZeroError`.
+    Thrown {
+        class: Name,
+        message: Vec<u8>,
+        place: Option<(Vec<u8>, u32)>,
+    },
+    Fatal(Diagnostic),
+}
+
+/// What happened in the host since the last [`Host::take_news`].
+#[derive(Debug, Default)]
+pub struct News {
+    /// Counted literals not mentioned before, each after the literals that it contains.
+    pub literals: Vec<CountedLiteral>,
+    /// How many holds compiled code gained or lost on literals mentioned before.
+    pub holds: Vec<(LiteralId, i32)>,
+    /// User classes that were linked, each after its parent.
+    pub classes: Vec<ClassId>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The script that the host compiled, and its inputs.
+pub struct Script {
+    pub main: Rc<Function>,
+    /// The symbol table before the first statement: `$argv`, `$_SERVER` and the like.
+    pub globals: Vec<(Name, Literal)>,
+}
+
+/// What a class needs before it can be linked.
+pub struct Dependencies {
+    pub parent: Option<Name>,
+    pub interfaces: Vec<Name>,
+    pub traits: Vec<Name>,
+}
+
+pub trait Host {
+    fn version(&self) -> Version;
+
+    /// The value of an ini setting.
+    fn setting(&self, name: &str) -> Option<Vec<u8>>;
+
+    fn script(&mut self) -> Script;
+
+    /// Compiles the argument of an `eval`. `description` stands in for a file name.
+    fn compile(&mut self, source: &[u8], description: &[u8]) -> Result<Rc<Function>, Failure>;
+
+    /// Destroys top-level code that has finished, which releases its literals.
+    fn discard(&mut self, code: &Function);
+
+    /// A declared function, by lower-case name.
+    fn function(&mut self, name: &[u8]) -> Option<Rc<Function>>;
+
+    /// A linked class, by lower-case name. Never autoloads.
+    fn find_class(&mut self, name: &[u8]) -> Option<ClassId>;
+
+    fn class(&mut self, id: ClassId) -> Rc<Class>;
+
+    /// An internal constant. `None` too for those that are resources.
+    fn constant(&mut self, name: &[u8]) -> Option<Literal>;
+
+    /// Carries out the `DeclareFunction` at `op` of `within`.
+    fn declare_function(&mut self, within: &Function, op: usize) -> Result<(), Failure>;
+
+    /// For the `DeclareClass` or `DeclareAnonClass` at `op` of `within`; nothing once it is linked.
+    fn dependencies(&mut self, within: &Function, op: usize) -> Dependencies;
+
+    /// Carries out the `DeclareClass` or `DeclareAnonClass` at `op` of `within`.
+    fn declare_class(&mut self, within: &Function, op: usize) -> Result<ClassId, Failure>;
+
+    fn evaluate(&mut self, operation: Operation<'_>, operands: &[Plain]) -> Result<Plain, Failure>;
+
+    /// Must be taken before any [`Literal::Counted`] that the host has handed out is used.
+    fn take_news(&mut self) -> News;
+}

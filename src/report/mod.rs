@@ -1,0 +1,2 @@
+//! Everything that a person or another program reads.
+#![forbid(unsafe_code)]
