@@ -47,6 +47,8 @@ fn main() -> Result<()> {
         .clang_args(php_config("--includes")?.split_whitespace())
         .clang_arg("-D_GNU_SOURCE")
         .allowlist_file(format!("{include_dir}/.*"))
+        // Both a macro and an enum member.
+        .blocklist_var("SAPI_HEADER_ADD")
         .prepend_enum_name(false)
         .derive_debug(false)
         .layout_tests(false)
