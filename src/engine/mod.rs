@@ -4,3 +4,4 @@
 pub mod globals;
 mod module;
 mod sys;
+pub mod view;

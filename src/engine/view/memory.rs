@@ -1,0 +1,39 @@
+//! What PHP's allocator says about its blocks.
+
+use std::ffi::c_void;
+
+use crate::{engine::sys, zend::sizes};
+
+/// A debug build keeps a record at the end of each block.
+const BLOCK_OVERHEAD: u64 = if cfg!(php_debug) { 32 } else { 0 };
+
+/// What a request of this size takes.
+#[inline]
+pub fn allocated(request: u64) -> u64 {
+    sizes::allocated(request.next_multiple_of(8) + BLOCK_OVERHEAD)
+}
+
+/// What the block takes, or would take for `request` where PHP runs on another allocator.
+///
+/// # Safety
+/// `block` must be the start of a live `emalloc` block.
+#[inline]
+pub unsafe fn block_size(block: *const c_void, request: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    #[cfg(not(php_debug))]
+    let size = unsafe { sys::_zend_mem_block_size(block.cast_mut()) } as u64;
+    // SAFETY: the caller's promise. The other arguments are places for a leak report, which this call never writes.
+    #[cfg(php_debug)]
+    let size = unsafe { sys::_zend_mem_block_size(block.cast_mut(), c"".as_ptr(), 0, c"".as_ptr(), 0) } as u64;
+    match size {
+        0 => allocated(request),
+        _ if cfg!(php_debug) => allocated(size),
+        _ => size,
+    }
+}
+
+/// `memory_get_usage()`
+pub fn usage() -> u64 {
+    // SAFETY: reads a counter of this thread's heap.
+    unsafe { sys::zend_memory_usage(false) as u64 }
+}
