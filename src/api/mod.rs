@@ -1,1 +1,10 @@
 //! The PHP functions, classes and settings. Thin: logic lives below.
+
+mod inspect;
+
+use crate::engine::export::Area;
+
+#[rustfmt::skip]
+pub static AREAS: &[&Area] = &[
+    &inspect::AREA,
+];
