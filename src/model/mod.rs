@@ -1,6 +1,7 @@
 //! A second implementation of Zend's memory rules, driven by the real compiler's opcodes.
 #![forbid(unsafe_code)]
 
+pub mod collector;
 pub mod host;
 pub mod observer;
 
