@@ -11,6 +11,7 @@ const CAPABILITIES: &[(&str, u32)] = &[
     ("php_stack_limit", 80300),
     ("php_typed_constants", 80300),
     ("php_frameless_calls", 80400),
+    ("php_internal_observer_slots", 80400),
     ("php_lazy_objects", 80400),
     ("php_property_hooks", 80400),
 ];

@@ -1,5 +1,134 @@
 //! `inspect`, `refcount`, `shares`, `dump` and `scope`.
 
-use crate::engine::export::Area;
+use anyhow::Result;
 
-pub static AREA: Area = Area::EMPTY;
+use crate::engine::{
+    export::{Area, Call, Class, Value, function},
+    pinning,
+    slot::{argument_refcount, argument_slot},
+    unobserved,
+    view::{self, Array, Header, Object, Reference},
+};
+
+pub static AREA: Area = Area {
+    functions: &[
+        function!("inspect(mixed $value): Zval", inspect),
+        function!("refcount(mixed $value): ?int", |call| Ok(argument_refcount(call, 0))),
+        function!("shares(mixed $a, mixed $b): bool", shares),
+    ],
+    classes: &[&REFERENCE, &GC, &ARRAY_LAYOUT, &OBJECT_INFO, &ZVAL],
+    post_startup: || {
+        unobserved::bypass_execute_hooks();
+        pinning::install();
+    },
+    shutdown: || {
+        unobserved::restore_execute_hooks();
+        pinning::uninstall();
+    },
+    request_startup: unobserved::bypass_observers,
+    active_hooks: || {
+        let execute = unobserved::is_bypassing_execute_hooks().then_some("zend_execute_internal");
+        execute.into_iter().chain(pinning::is_installed().then_some("zend_ast_process")).collect()
+    },
+    ..Area::EMPTY
+};
+
+static ZVAL: Class = Class::new(
+    "Zval",
+    &[
+        "string $type",
+        "int $typeFlags",
+        "bool $isRefcounted",
+        "bool $isCollectable",
+        "bool $isCopyable",
+        "bool $isInterned",
+        "bool $isImmutable",
+        "bool $isPersistent",
+        "?int $refcount",
+        "?int $address",
+        "int $bytes",
+        "?bool $isReference",
+        "?Reference $reference",
+        "?Gc $gc",
+        "?ArrayLayout $array",
+        "?ObjectInfo $object",
+    ],
+    &[],
+);
+static REFERENCE: Class = Class::new("Reference", &["int $refcount", "int $address", "array $typeSources"], &[]);
+static GC: Class = Class::new("Gc", &["int $flags", "bool $isBuffered", "?int $rootIndex", "string $color"], &[]);
+static ARRAY_LAYOUT: Class =
+    Class::new("ArrayLayout", &["int $count", "int $used", "int $capacity", "bool $isPacked"], &[]);
+static OBJECT_INFO: Class =
+    Class::new("ObjectInfo", &["string $class", "int $handle", "bool $isDestructed", "bool $isWeaklyReferenced"], &[]);
+
+/// From here on the engine stores a root's index modulo this.
+const FIRST_COMPRESSED_ROOT: u32 = 512 * 1024;
+
+fn inspect(call: &Call) -> Result<Value> {
+    let passed = call.value(0);
+    let value = passed.value();
+    let header = value.header();
+    let slot = argument_slot(call, 0);
+    let reference =
+        slot.and_then(|slot| if let view::Value::Reference(found) = slot.value() { Some(found) } else { None });
+    let (type_name, array, object) = match value {
+        view::Value::Bool(_) => ("bool", None, None),
+        view::Value::Int(_) => ("int", None, None),
+        view::Value::Float(_) => ("float", None, None),
+        view::Value::String(_) => ("string", None, None),
+        view::Value::Array(array) => ("array", Some(array), None),
+        view::Value::Object(object) => ("object", None, Some(object)),
+        view::Value::Resource(_) => ("resource", None, None),
+        _ => ("null", None, None),
+    };
+    let is_string = matches!(value, view::Value::String(_));
+    let is_immutable = header.is_some_and(Header::is_immutable);
+    Ok(ZVAL.object([
+        type_name.into(),
+        passed.type_flags().into(),
+        passed.is_refcounted().into(),
+        passed.is_collectable().into(),
+        (is_string || array.is_some()).into(),
+        (is_immutable && is_string).into(),
+        (is_immutable && !is_string).into(),
+        header.is_some_and(Header::is_persistent).into(),
+        argument_refcount(call, 0).into(),
+        header.map(Header::address).into(),
+        value.bytes().into(),
+        slot.map(|_| reference.is_some()).into(),
+        reference.map(describe_reference).into(),
+        header.map(describe_header).into(),
+        array.map(describe_array).into(),
+        object.map(describe_object).into(),
+    ]))
+}
+
+fn describe_reference(reference: Reference) -> Value {
+    let sources = reference.type_sources().map(|source| [source.class().short_name(), b"::$", source.name()].concat());
+    REFERENCE.object([reference.header().refcount().into(), reference.header().address().into(), Value::list(sources)])
+}
+
+fn describe_header(header: Header) -> Value {
+    let root_index = Some(header.root_index()).filter(|index| (1..FIRST_COMPRESSED_ROOT).contains(index));
+    let color: &str = header.color().into();
+    GC.object([header.flags().into(), header.is_buffered().into(), root_index.into(), color.into()])
+}
+
+fn describe_array(array: Array) -> Value {
+    ARRAY_LAYOUT.object([array.count().into(), array.used().into(), array.capacity().into(), array.is_packed().into()])
+}
+
+fn describe_object(object: Object) -> Value {
+    OBJECT_INFO.object([
+        Value::name(object.class().name()),
+        object.handle().into(),
+        object.is_destructed().into(),
+        object.is_weakly_referenced().into(),
+    ])
+}
+
+fn shares(call: &Call) -> Result<bool> {
+    let (first, second) = (call.value(0), call.value(1));
+    Ok(first.value().header().is_some() && first.is_identical(second))
+}

@@ -4,5 +4,8 @@
 pub mod export;
 pub mod globals;
 mod module;
+pub mod pinning;
+pub mod slot;
 mod sys;
+pub mod unobserved;
 pub mod view;

@@ -1,18 +1,32 @@
 //! The entry point that PHP calls when it loads the extension, and the module's life cycle.
 
-use std::{ffi::CString, sync::Mutex};
+use std::{
+    ffi::CString,
+    ptr,
+    sync::{
+        Mutex,
+        atomic::{AtomicPtr, Ordering::Relaxed},
+    },
+};
 
 use ext_php_rs::{prelude::*, zend::ModuleEntry};
 
 use super::{
     export::{self, Area},
-    sys,
+    globals, sys,
 };
 use crate::api::AREAS;
 
 type PostStartup = Option<unsafe extern "C" fn() -> sys::zend_result>;
 
 static EARLIER_POST_STARTUP: Mutex<PostStartup> = Mutex::new(None);
+
+static ENTRY: AtomicPtr<sys::zend_module_entry> = AtomicPtr::new(ptr::null_mut());
+
+/// What the engine records as the module of each of our functions.
+pub(super) fn entry() -> *mut sys::zend_module_entry {
+    ENTRY.load(Relaxed)
+}
 
 #[php_module]
 pub fn get_module(module: ModuleBuilder) -> ModuleBuilder {
@@ -36,6 +50,7 @@ fn run_hooks(hook: fn(&Area) -> fn()) -> sys::zend_result {
 unsafe extern "C" fn startup(module_type: i32, module_number: i32) -> i32 {
     // SAFETY: PHP starts modules on one thread, and these are its arguments.
     let registered = status(|| unsafe {
+        ENTRY.store((*globals::executor()).current_module, Relaxed);
         export::register(AREAS, module_type, module_number);
         // After `dl()` start-up is long over, and the engine would keep a pointer into an unloaded library.
         if module_type == sys::MODULE_PERSISTENT as i32 {

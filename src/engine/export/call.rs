@@ -3,6 +3,7 @@
 use std::{
     any::Any,
     ffi::{CStr, OsStr},
+    mem,
     os::unix::ffi::OsStrExt,
     path::Path,
     ptr,
@@ -70,16 +71,26 @@ impl Call {
         self.argument(index).expect("the parameter is required")
     }
 
-    /// The default as the signature spells it.
-    fn default(&self, index: u32) -> &str {
-        // SAFETY: the index is checked against the parameters that we registered, whose defaults are permanent.
+    fn parameter(&self, index: u32) -> &sys::zend_internal_arg_info {
+        // SAFETY: the function is one of ours, and the index is checked against its parameters.
         unsafe {
             let function = &(*(*self.0).func).internal_function;
             assert!(index < function.num_args, "the function has this parameter");
-            let default = (*function.arg_info.add(index as usize)).default_value;
-            assert!(!default.is_null(), "the parameter has a default");
-            CStr::from_ptr(default).to_str().expect("signatures are text")
+            &*function.arg_info.add(index as usize)
         }
+    }
+
+    pub(in crate::engine) fn parameter_name(&self, index: u32) -> &[u8] {
+        // SAFETY: we registered a permanent name.
+        unsafe { CStr::from_ptr(self.parameter(index).name) }.to_bytes()
+    }
+
+    /// The default as the signature spells it.
+    fn default(&self, index: u32) -> &str {
+        let default = self.parameter(index).default_value;
+        assert!(!default.is_null(), "the parameter has a default");
+        // SAFETY: we registered a permanent text.
+        unsafe { CStr::from_ptr(default) }.to_str().expect("signatures are text")
     }
 
     /// Applies PHP's own coercions to one argument, and throws its own `TypeError`.
@@ -170,6 +181,23 @@ impl Call {
             assert_eq!(u32::from((*self.0).This.u1.v.type_), sys::IS_OBJECT, "the function is a method");
             class::payload((*self.0).This.value.obj)
         }
+    }
+
+    /// Calls a `callable` argument without arguments, and drops its result.
+    pub fn invoke(&self, index: u32) -> Result<()> {
+        // SAFETY: both structs are valid when zeroed, and parsing fills them. The argument's slot holds the callable.
+        unsafe {
+            let mut function: sys::zend_fcall_info = mem::zeroed();
+            let mut cache: sys::zend_fcall_info_cache = mem::zeroed();
+            self.parse(index, c"f", (&raw mut function).cast(), (&raw mut cache).cast())?;
+            let mut result: sys::zval = mem::zeroed();
+            function.retval = &raw mut result;
+            unwind_on_bailout(|| {
+                sys::zend_call_function(&mut function, &mut cache);
+                sys::zval_ptr_dtor(function.retval);
+            });
+        }
+        self.check_exception()
     }
 
     /// A `ValueError`. The problem goes on from the argument's name: "must be a variable".

@@ -32,10 +32,11 @@ pub(super) struct BadValue {
 
 struct Bailout;
 
-/// Runs engine calls that may bail out, so that the Rust frames above them are dropped if they do. Does not nest.
+/// Runs engine calls that may bail out, so that the Rust frames above them are dropped if they do.
 pub fn unwind_on_bailout<R>(engine_calls: impl FnOnce() -> R) -> R {
-    match try_catch(AssertUnwindSafe(engine_calls)) {
-        Ok(result) => result,
+    match try_catch(AssertUnwindSafe(|| catch_unwind(AssertUnwindSafe(engine_calls)))) {
+        Ok(Ok(result)) => result,
+        Ok(Err(unwinding)) => resume_unwind(unwinding),
         Err(CatchError::Bailout) => resume_unwind(Box::new(Bailout)),
         Err(other) => resume_unwind(Box::new(other.to_string())),
     }

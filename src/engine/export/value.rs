@@ -3,7 +3,7 @@
 use std::{alloc::Layout, mem::ManuallyDrop, ptr};
 
 use super::unwind_on_bailout;
-use crate::engine::sys;
+use crate::engine::{sys, view::Str};
 
 /// An owned zval. Its arrays and objects never enter the root buffer.
 #[repr(transparent)]
@@ -35,6 +35,16 @@ impl Value {
             bytes.add(text.len()).write(0);
         }
         Self::new(sys::IS_STRING_EX, sys::zend_value { str_: string })
+    }
+
+    /// A string of the engine's. One that is counted is copied, so that its count stays as it is.
+    #[inline]
+    pub fn name(name: Str) -> Self {
+        if name.is_interned() {
+            Self::new(sys::IS_STRING, sys::zend_value { str_: name.as_ptr() })
+        } else {
+            Self::string(name.as_bytes())
+        }
     }
 
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {

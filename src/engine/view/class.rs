@@ -95,6 +95,12 @@ impl<'a> Class<'a> {
         }
     }
 
+    /// The values that the static properties start with.
+    pub fn default_static_slots(self) -> &'a [sys::zval] {
+        // SAFETY: the table has a value for each static property.
+        unsafe { slice(self.raw().default_static_members_table, self.raw().default_static_members_count as usize) }
+    }
+
     /// What this request has evaluated of a class that is shared between requests.
     fn mutable_data(self) -> Option<&'a sys::zend_class_mutable_data> {
         // SAFETY: the field is a map pointer to null or to this request's data.

@@ -40,6 +40,12 @@ impl<'a> Function<'a> {
         self.common().num_args
     }
 
+    /// `RUN_TIME_CACHE`: null until this request has one.
+    pub fn run_time_cache(self) -> *mut *mut std::ffi::c_void {
+        // SAFETY: the field is a map pointer.
+        unsafe { map_ptr(self.common().run_time_cache__ptr) }
+    }
+
     /// `None` for an internal function.
     #[inline(always)]
     pub fn op_array(self) -> Option<OpArray<'a>> {

@@ -57,6 +57,12 @@ impl<'a> Zval<'a> {
         self.type_flags() != 0
     }
 
+    /// `Z_COLLECTABLE`: whether the collector follows the slot.
+    #[inline(always)]
+    pub fn is_collectable(self) -> bool {
+        self.type_flags() & sys::IS_TYPE_COLLECTABLE != 0
+    }
+
     #[inline(always)]
     pub fn is_undefined(self) -> bool {
         self.type_code() == sys::IS_UNDEF
@@ -97,6 +103,13 @@ impl<'a> Zval<'a> {
                 _ => Value::Internal,
             }
         }
+    }
+
+    /// Whether both hold equal scalars, or the very same string, array, object, resource or reference.
+    #[inline(always)]
+    pub fn is_identical(self, other: Zval) -> bool {
+        self.type_code() == other.type_code()
+            && (self.type_code() <= sys::IS_TRUE || self.pointer::<()>() == other.pointer())
     }
 
     /// The slot that an `IS_INDIRECT` points to, or else this one.
