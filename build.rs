@@ -10,10 +10,13 @@ const CAPABILITIES: &[(&str, u32)] = &[
     ("php_literal_type_names", 80300),
     ("php_stack_limit", 80300),
     ("php_typed_constants", 80300),
+    ("php_weak_map_cycles", 80300),
     ("php_frameless_calls", 80400),
     ("php_internal_observer_slots", 80400),
+    ("php_generators_rest_on_yield", 80400),
     ("php_lazy_objects", 80400),
     ("php_property_hooks", 80400),
+    ("php_resolved_shutdown_functions", 80500),
 ];
 
 fn php_config(option: &str) -> Result<String> {

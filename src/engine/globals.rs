@@ -16,6 +16,16 @@ macro_rules! globals {
             return unsafe { sys::tsrm_get_ls_cache().byte_add(sys::$offset).cast() };
         }
     };
+    ($(#[$doc:meta])* $name:ident: $type:ident = $plain:ident | id $id:ident) => {
+        $(#[$doc])*
+        pub fn $name() -> *mut sys::$type {
+            #[cfg(not(php_zts))]
+            return &raw mut sys::$plain;
+            // SAFETY: PHP allocates the resource for each thread before the thread runs a request.
+            #[cfg(php_zts)]
+            return unsafe { sys::ts_resource_ex(sys::$id, std::ptr::null_mut()).cast() };
+        }
+    };
 }
 
 globals!(
@@ -25,4 +35,20 @@ globals!(
 globals!(
     /// `CG()`
     compiler: zend_compiler_globals = compiler_globals | compiler_globals_offset
+);
+globals!(
+    /// `PG()`
+    core: php_core_globals = core_globals | core_globals_offset
+);
+globals!(
+    /// `SG()`
+    sapi: sapi_globals_struct = sapi_globals | sapi_globals_offset
+);
+globals!(
+    /// `BG()`
+    basic: php_basic_globals = basic_globals | id basic_globals_id
+);
+globals!(
+    /// `OG()`
+    output: zend_output_globals = output_globals | id output_globals_id
 );

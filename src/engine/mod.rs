@@ -1,6 +1,7 @@
 //! All `unsafe`: views of live zvals, the walk over them, hooks, and the compiler.
 #![allow(unsafe_code)]
 
+pub mod edges;
 pub mod export;
 pub mod globals;
 mod module;
@@ -9,3 +10,4 @@ pub mod slot;
 mod sys;
 pub mod unobserved;
 pub mod view;
+pub mod walk;

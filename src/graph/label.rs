@@ -39,4 +39,33 @@ pub enum Label {
     Internal(TextId),
     /// An edge that holds nothing, described in words.
     Weak(TextId),
+    /// What a `WeakMap` keeps for the key that the previous edge leads to.
+    WeakMapValue,
+}
+
+impl Label {
+    /// Whether the edge keeps its target alive.
+    #[inline]
+    pub fn holds(self) -> bool {
+        !matches!(self, Self::Weak(_))
+    }
+
+    pub fn text(self) -> Option<TextId> {
+        match self {
+            Self::Variable(text)
+            | Self::WideIndex(text)
+            | Self::Key(text)
+            | Self::Property(text)
+            | Self::StaticProperty(text)
+            | Self::Constant(text)
+            | Self::Internal(text)
+            | Self::Weak(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Whether it is an element of an array or of an internal list.
+    pub fn is_element(self) -> bool {
+        matches!(self, Self::Index(_) | Self::WideIndex(_) | Self::Key(_))
+    }
 }

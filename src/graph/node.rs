@@ -25,6 +25,13 @@ pub enum Kind {
     Zval,
 }
 
+impl Kind {
+    /// Whether it is a place that holds values, and not itself one.
+    pub fn is_holder(self) -> bool {
+        matches!(self, Self::Holder | Self::Frame)
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
     pub struct Flags: u16 {
@@ -44,6 +51,8 @@ bitflags::bitflags! {
         const IS_REF = 1 << 8;
         /// A bound left out some of its edges or text.
         const TRUNCATED = 1 << 9;
+        /// In snapshots: an object with a `__destruct` method that has not run.
+        const AWAITS_DESTRUCTOR = 1 << 10;
     }
 }
 
@@ -56,6 +65,8 @@ pub struct Node {
     pub refcount: u32,
     /// A holder's or frame's name, an object's class, a resource's type, a string's bytes.
     pub name: TextId,
+    /// Where a closure was written, or which function a generator runs. Empty in the graphs of an `Extent`.
+    pub origin: TextId,
     /// What stays the same while the value lives: its address, or its serial number in the model.
     /// A scalar has no identity and keeps its bits here.
     pub identity: u64,

@@ -1,52 +1,9 @@
 //! How bytes, numbers, values and slots are spelled for people.
 
-use std::fmt::Write;
-
 use bstr::ByteSlice;
 
-use crate::graph::{Flags, Graph, Kind, Label, NodeId};
-
-/// The bytes as one line of text. What would be invisible, or would steer a terminal, is escaped as in PHP.
-pub fn printable(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            let _ = match character {
-                '\n' => text.write_str("\\n"),
-                '\r' => text.write_str("\\r"),
-                '\t' => text.write_str("\\t"),
-                '\0'..='\x1f' | '\x7f' => write!(text, "\\x{:02X}", character as u32),
-                '\u{80}'..='\u{9f}'
-                | '\u{61c}'
-                | '\u{200b}'
-                | '\u{200e}'..='\u{200f}'
-                | '\u{2028}'..='\u{202e}'
-                | '\u{2060}'..='\u{2069}'
-                | '\u{feff}'
-                | '\u{fffe}'..='\u{ffff}' => write!(text, "\\u{{{:X}}}", character as u32),
-                _ => text.write_char(character),
-            };
-        }
-        for byte in chunk.invalid() {
-            let _ = write!(text, "\\x{byte:02X}");
-        }
-    }
-    text
-}
-
-/// The first `limit` characters, and whether that is all of them.
-fn head(bytes: &[u8], limit: usize) -> (&[u8], bool) {
-    match bytes.char_indices().nth(limit) {
-        Some((end, ..)) => (&bytes[..end], false),
-        None => (bytes, true),
-    }
-}
-
-/// [`printable`], cut after `limit` characters.
-pub fn shortened(bytes: &[u8], limit: usize) -> String {
-    let (head, is_whole) = head(bytes, limit);
-    printable(head) + if is_whole { "" } else { "…" }
-}
+pub use crate::graph::text::{printable, shortened};
+use crate::graph::{Flags, Graph, Kind, Label, NodeId, path, text::head};
 
 /// A string literal in double quotes, cut after `limit` characters.
 pub fn quoted(bytes: &[u8], limit: usize) -> String {
@@ -123,10 +80,7 @@ pub fn slot(graph: &Graph, label: Label, limit: usize) -> String {
         Label::WideIndex(index) => format!("[{}]", printable(graph.text(index))),
         Label::Key(key) => format!("[{}]", quoted(graph.text(key), limit)),
         Label::KeyString => "key".into(),
-        Label::Property(key) => {
-            let name = graph.text(key).rsplit(|&byte| byte == 0).next().unwrap_or_default();
-            format!("->{}", shortened(name, limit))
-        }
+        Label::Property(key) => format!("->{}", shortened(path::property_name(graph.text(key)), limit)),
         Label::StaticProperty(name) | Label::Constant(name) | Label::Internal(name) | Label::Weak(name) => {
             shortened(graph.text(name), limit.saturating_mul(2))
         }
@@ -134,6 +88,7 @@ pub fn slot(graph: &Graph, label: Label, limit: usize) -> String {
         Label::Argument(index) => format!("argument {}", index + 1),
         Label::Temporary(line) => format!("temporary of line {line}"),
         Label::Loop(line) => format!("foreach on line {line}"),
+        Label::WeakMapValue => "value".into(),
     }
 }
 

@@ -55,6 +55,18 @@ impl<'a> Class<'a> {
         Array::of(&self.raw().function_table).entries().map(|(_, entry)| unsafe { Function::new(entry.pointer()) })
     }
 
+    /// The hooks of its properties, inherited ones included.
+    pub fn hooks(self) -> impl Iterator<Item = Function<'a>> {
+        #[cfg(not(php_property_hooks))]
+        return std::iter::empty();
+        // SAFETY: a property has no hooks, or a pointer, which may be null, for each kind.
+        #[cfg(php_property_hooks)]
+        return self.properties().filter(|info| !info.raw().hooks.is_null()).flat_map(|info| unsafe {
+            let hooks = slice(info.raw().hooks, sys::ZEND_PROPERTY_HOOK_COUNT as usize);
+            hooks.iter().filter_map(|&hook| Function::nullable(hook))
+        });
+    }
+
     /// How many declared properties its objects have.
     #[inline(always)]
     pub fn slot_count(self) -> usize {

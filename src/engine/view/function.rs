@@ -1,6 +1,6 @@
 //! Functions, and the compiled code of those written in PHP.
 
-use super::{Array, Class, Object, Str, View, map_ptr, slice};
+use super::{Array, Class, Str, View, map_ptr, slice};
 use crate::engine::sys;
 
 view!(
@@ -131,17 +131,5 @@ impl<'a> OpArray<'a> {
     pub fn static_variables(self) -> Option<Array<'a>> {
         // SAFETY: the field is a map pointer to null or to a table that the function holds.
         unsafe { Array::nullable(map_ptr(self.raw().static_variables_ptr__ptr)) }
-    }
-}
-
-impl<'a> Object<'a> {
-    /// The function inside a `Closure`.
-    #[inline]
-    pub fn closure_function(self) -> Option<Function<'a>> {
-        // SAFETY: the class is set at start-up and final, and its objects embed their function.
-        unsafe {
-            (self.raw().ce == sys::zend_ce_closure)
-                .then(|| Function::new(sys::zend_get_closure_method_def(self.as_ptr())))
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::{Array, Class, View, Zval, header::counted, memory, slice};
+use super::{Array, Class, Function, Value, View, Zval, header::counted, memory, slice};
 use crate::{
     engine::{globals, sys},
     zend::sizes,
@@ -78,6 +78,33 @@ impl<'a> Object<'a> {
     pub fn properties(self) -> Option<Array<'a>> {
         // SAFETY: the object holds its table.
         unsafe { Array::nullable(self.raw().properties) }
+    }
+
+    /// The function inside a `Closure`.
+    #[inline]
+    pub fn closure_function(self) -> Option<Function<'a>> {
+        // SAFETY: the class is set at start-up and final, and its objects embed their function.
+        unsafe {
+            (self.raw().ce == sys::zend_ce_closure)
+                .then(|| Function::new(sys::zend_get_closure_method_def(self.as_ptr())))
+        }
+    }
+
+    /// The `$this` that a `Closure` is bound to.
+    pub fn closure_this(self) -> Option<Self> {
+        // SAFETY: in a closure, a slot for `$this` directly follows the function.
+        let slot = unsafe { Zval::new(self.closure_function()?.as_ptr().add(1).cast()) };
+        if let Value::Object(this) = slot.value() { Some(this) } else { None }
+    }
+
+    pub fn as_generator(self) -> Option<&'a sys::zend_generator> {
+        // SAFETY: the class is set at start-up and final, and its struct starts with the object.
+        unsafe { (self.raw().ce == sys::zend_ce_generator).then(|| &*self.as_ptr().cast()) }
+    }
+
+    pub fn as_fiber(self) -> Option<&'a sys::zend_fiber> {
+        // SAFETY: the class is set at start-up and final, and its struct starts with the object.
+        unsafe { (self.raw().ce == sys::zend_ce_fiber).then(|| &*self.as_ptr().cast()) }
     }
 
     /// Allocated for the object's own block, with any internal state that shares it.

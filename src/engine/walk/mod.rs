@@ -1,0 +1,120 @@
+//! The walk that copies live values into a [`Graph`].
+
+mod builder;
+mod nodes;
+mod texts;
+
+use builder::{Builder, Memory};
+
+use super::{
+    edges::{Holder, Place, Sink, code, frame, roots, roots::Declared},
+    sys,
+    view::{Frame, Object, Value, Zval},
+};
+use crate::graph::{Extent, FRAME_TEXT_LIMIT, Graph, NodeId, holder};
+
+/// How much of each string a snapshot keeps.
+const SNAPSHOT_TEXT_LIMIT: usize = 1024;
+
+/// How much of a value to show. What loses edges or text to a bound is marked `TRUNCATED`.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    /// How many levels of arrays and objects show their contents. References are not a level.
+    pub depth: u32,
+    /// Edges of each array or object.
+    pub elements: u32,
+    /// Bytes of each string and key.
+    pub text: usize,
+}
+
+/// One slot's value, at the end of the root's only edge. Counts are as stored: the caller discounts its own holds.
+pub fn value(slot: Zval, bounds: Bounds) -> Graph {
+    bounded(bounds, |builder| builder.edge(Place::Part, slot.value()))
+}
+
+/// The variables that `innermost`, or the nearest user code outside it, sees, as the root's edges.
+pub fn scope(innermost: Option<Frame>, bounds: Bounds) -> Graph {
+    bounded(bounds, |builder| visible_variables(innermost, builder))
+}
+
+fn bounded<'a>(bounds: Bounds, start: impl FnOnce(&mut Builder<'a, '_, true>)) -> Graph {
+    let (mut graph, mut memory) = (Graph::default(), Memory::default());
+    let mut builder = Builder::new(&mut graph, &mut memory, bounds.text).described().starting_inside();
+    start(&mut builder);
+    builder.expand_within(bounds);
+    graph
+}
+
+fn visible_variables<'a>(innermost: Option<Frame<'a>>, sink: &mut impl Sink<'a>) {
+    match innermost.into_iter().flat_map(Frame::outwards).find(|frame| frame.op_array().is_some()) {
+        Some(user) => frame::variables(user, sink),
+        None => roots::global_variables(sink),
+    }
+}
+
+/// Draws the running script again and again, keeping its allocations.
+#[derive(Default)]
+pub struct Walker(Memory);
+
+impl Walker {
+    /// Adds the values to an empty graph, in the shape that `graph` documents. Calls inside `innermost` are left out.
+    pub fn draw(&mut self, extent: Extent, innermost: Option<Frame>, graph: &mut Graph) {
+        match extent {
+            Extent::Frame => {
+                let mut builder = Builder::<true>::new(graph, &mut self.0, FRAME_TEXT_LIMIT);
+                visible_variables(innermost, &mut builder);
+                builder.expand_references(NodeId::ROOT);
+            }
+            Extent::Whole => {
+                let mut builder = Builder::<true>::new(graph, &mut self.0, usize::MAX);
+                builder.fill(NodeId::ROOT, |sink| {
+                    roots::script(innermost, true, Declared::InThisRequest, sink);
+                    sink.holder(Place::Part, Holder::Named(holder::OBJECT_STORE), |sink| {
+                        Object::all().for_each(|object| sink.edge(Place::Weak("handle"), Value::Object(object)));
+                    });
+                });
+                builder.expand_all();
+            }
+        }
+    }
+}
+
+/// Every counted value of the request, with counts as stored. Objects that no holder leads to are in it too.
+///
+/// It has no scalars, interned strings or immutable arrays, and a key that only its table holds is part of the
+/// table's bytes. Calls inside `innermost` are left out. See [`frame::stack`] for `is_settled`.
+pub fn snapshot(innermost: Option<Frame>, is_settled: bool) -> Graph {
+    let (mut graph, mut memory) = (Graph::default(), Memory::default());
+    let mut builder = Builder::<false>::new(&mut graph, &mut memory, SNAPSHOT_TEXT_LIMIT).described();
+    builder.fill(NodeId::ROOT, |sink| {
+        roots::script(innermost, is_settled, Declared::Anywhere, sink);
+        roots::engine(sink);
+        sink.holder(Place::Part, Holder::Named(holder::OBJECT_STORE), |sink| sink.owns(roots::object_store_bytes));
+    });
+    builder.expand_all();
+    Object::all().for_each(|object| builder.include(object));
+    builder.expand_all();
+
+    let running = innermost.into_iter().flat_map(Frame::outwards).filter_map(Frame::op_array);
+    let other_code = builder.take_closure_code().into_iter().chain(running);
+    builder.fill(NodeId::ROOT, |sink| {
+        sink.holder(Place::Part, Holder::Named(holder::COMPILED_CODE), |sink| code::edges(other_code, sink));
+    });
+    builder.expand_all();
+    graph
+}
+
+/// What the cycle collector says about itself.
+pub fn collector_status() -> sys::zend_gc_status {
+    // SAFETY: the struct is plain numbers, which the call fills in.
+    unsafe {
+        let mut status = std::mem::zeroed();
+        sys::zend_gc_get_status(&mut status);
+        status
+    }
+}
+
+/// How many possible roots of cycles are buffered.
+pub fn root_count() -> u32 {
+    collector_status().num_roots
+}

@@ -1,0 +1,184 @@
+//! Names the way to a value, close to PHP: `Lookup::$memo['job-1']->value`. What PHP has no syntax for is in braces.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+
+use super::{Edge, Graph, Kind, Label, NodeId, holder, text};
+
+/// A longer path loses its middle.
+const MAX_STEPS: usize = 40;
+/// A longer name or key loses its end.
+const MAX_TEXT: usize = 200;
+
+/// One edge of a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub from: NodeId,
+    pub label: Label,
+}
+
+/// The path that these steps take, as text that is safe to print.
+pub fn describe(graph: &Graph, steps: &[Step]) -> String {
+    join(steps.len(), |index, out| write_step(graph, steps[index], out))
+}
+
+/// Writes `count` steps one after the other, leaving out the middle of a long path.
+pub fn join(count: usize, mut write: impl FnMut(usize, &mut String)) -> String {
+    let mut out = String::new();
+    let skipped = if count > MAX_STEPS { MAX_STEPS / 2..count - MAX_STEPS / 4 } else { count..count };
+    (0..skipped.start).for_each(|index| write(index, &mut out));
+    if !skipped.is_empty() {
+        let _ = write!(out, "{{… {} more steps}}", skipped.len());
+    }
+    (skipped.end..count).for_each(|index| write(index, &mut out));
+    out
+}
+
+/// Appends one step to the path so far.
+pub fn write_step(graph: &Graph, Step { from, label }: Step, out: &mut String) {
+    let node = graph.node(from);
+    let (name, origin) = (printable(graph.name(from)), printable(graph.text(node.origin)));
+    let place = place(graph, label);
+    let is_inner = !out.is_empty();
+    let _ = match (node.kind, label) {
+        (_, Label::Referent) => Ok(()),
+        (Kind::Frame, _) if is_inner => write!(out, "{{{}: {}}}", call(&name), unbraced(&place)),
+        (Kind::Frame, _) => write!(out, "{}: {place}", call(&name)),
+        (_, Label::Part) if from == NodeId::ROOT || node.kind != Kind::Holder => Ok(()),
+        (Kind::Holder, Label::Part | Label::StaticProperty(_) | Label::Constant(_)) if !is_engine_holder(&name) => {
+            write!(out, "{place}")
+        }
+        (Kind::Holder, _) if name.is_empty() || name == holder::GLOBALS => write!(out, "{place}"),
+        (Kind::Holder, Label::Variable(_)) => write!(out, "{}: static {place}", call(&name)),
+        (Kind::Holder, _) => write!(out, "{{{name}}}{place}"),
+        (Kind::Object, Label::Variable(_) | Label::This) if name == "Closure" => {
+            let verb = if label == Label::This { "binds" } else { "captures" };
+            let at = if origin.is_empty() { "" } else { " at " };
+            write!(out, "{{closure{at}{origin} {verb} {place}}}")
+        }
+        (Kind::Object, _) if name == "Generator" && !origin.is_empty() => {
+            write!(out, "{{generator {}: {}}}", call(&origin), unbraced(&place))
+        }
+        (_, Label::Variable(_) | Label::This) => write!(out, "{{{place}}}"),
+        _ => write!(out, "{place}"),
+    };
+}
+
+fn is_engine_holder(name: &str) -> bool {
+    [holder::UNKNOWN, holder::GARBAGE, holder::COMPILED_CODE].contains(&name)
+}
+
+/// A label on its own: `$x`, `[3]`, `->name`, `{argument 1}`.
+pub fn place(graph: &Graph, label: Label) -> String {
+    let text = |id| printable(graph.text(id));
+    match label {
+        Label::Part | Label::Referent => String::new(),
+        Label::Variable(name) => format!("${}", text(name)),
+        Label::Index(index) => format!("[{index}]"),
+        Label::WideIndex(index) => format!("[{}]", text(index)),
+        Label::Key(key) => format!("['{}']", text(key).replace('\'', "\\'")),
+        Label::KeyString => "{key}".into(),
+        Label::Property(key) => format!("->{}", printable(property_name(graph.text(key)))),
+        Label::StaticProperty(name) | Label::Constant(name) => text(name),
+        Label::This => "$this".into(),
+        Label::Argument(number) => format!("{{argument {}}}", number + 1),
+        Label::Temporary(line) => format!("{{temporary of line {line}}}"),
+        Label::Loop(line) => format!("{{foreach on line {line}}}"),
+        Label::Internal(words) => format!("{{{}}}", text(words)),
+        Label::Weak(words) => format!("{{weak {}}}", text(words)),
+        Label::WeakMapValue => "{WeakMap value}".into(),
+    }
+}
+
+fn unbraced(place: &str) -> &str {
+    place.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(place)
+}
+
+fn call(function: &str) -> String {
+    if function.ends_with('}') { function.into() } else { format!("{function}()") }
+}
+
+/// A key of a property table without the prefix that marks it private or protected.
+pub fn property_name(key: &[u8]) -> &[u8] {
+    if key.starts_with(b"\0") { key.rsplit_str("\0").next().unwrap_or(key) } else { key }
+}
+
+fn printable(bytes: &[u8]) -> String {
+    text::shortened(bytes, MAX_TEXT)
+}
+
+/// A shortest path from the root to every node that has one.
+pub struct ShortestPaths {
+    parents: Vec<NodeId>,
+    /// The nodes that have a path, nearest first.
+    order: Vec<NodeId>,
+}
+
+impl ShortestPaths {
+    const NONE: NodeId = NodeId(u32::MAX);
+
+    /// Follows weak edges only to what nothing holds.
+    pub fn new(graph: &Graph) -> Self {
+        Self::preferring(graph, |_, edge| edge.label.holds())
+    }
+
+    /// Follows the other edges only to what the preferred ones do not reach.
+    pub fn preferring(graph: &Graph, is_preferred: impl Fn(NodeId, &Edge) -> bool) -> Self {
+        let mut paths = Self { parents: vec![Self::NONE; graph.node_count()], order: vec![NodeId::ROOT] };
+        paths.parents[0] = NodeId::ROOT;
+        let mut postponed = std::collections::VecDeque::new();
+        let mut next = 0;
+        loop {
+            while let Some(&from) = paths.order.get(next) {
+                next += 1;
+                for edge in graph.edges(from) {
+                    if is_preferred(from, edge) {
+                        paths.reach(from, edge.target);
+                    } else {
+                        postponed.push_back((from, edge.target));
+                    }
+                }
+            }
+            let Some((from, target)) = postponed.pop_front() else { return paths };
+            paths.reach(from, target);
+        }
+    }
+
+    #[inline]
+    fn reach(&mut self, from: NodeId, target: NodeId) {
+        if self.parents[target.index()] == Self::NONE {
+            self.parents[target.index()] = from;
+            self.order.push(target);
+        }
+    }
+
+    /// Every node that has a path, each after its parent.
+    pub fn order(&self) -> &[NodeId] {
+        &self.order
+    }
+
+    /// The node before this one on its path. The root has none.
+    #[inline]
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        Some(self.parents[id.index()]).filter(|&parent| parent != Self::NONE && id != NodeId::ROOT)
+    }
+
+    /// From the root on.
+    pub fn steps(&self, graph: &Graph, to: NodeId) -> Vec<Step> {
+        let mut steps = Vec::new();
+        let mut target = to;
+        while let Some(from) = self.parent(target) {
+            let mut edges = graph.edges(from).iter().filter(|edge| edge.target == target);
+            let edge = edges.clone().find(|edge| edge.label.holds()).or_else(|| edges.next());
+            steps.extend(edge.map(|edge| Step { from, label: edge.label }));
+            target = from;
+        }
+        steps.reverse();
+        steps
+    }
+
+    pub fn describe(&self, graph: &Graph, to: NodeId) -> String {
+        describe(graph, &self.steps(graph, to))
+    }
+}
