@@ -16,6 +16,7 @@ const CAPABILITIES: &[(&str, u32)] = &[
     ("php_generators_rest_on_yield", 80400),
     ("php_lazy_objects", 80400),
     ("php_property_hooks", 80400),
+    ("php_no_discard", 80500),
     ("php_resolved_shutdown_functions", 80500),
 ];
 
@@ -39,8 +40,11 @@ fn main() -> Result<()> {
     let settings = std::fs::read_to_string(format!("{include_dir}/main/php_config.h"))?;
 
     let by_version = CAPABILITIES.iter().map(|&(name, since)| (name, version >= since));
-    let by_build =
-        [("php_zts", settings.contains("#define ZTS 1")), ("php_debug", settings.contains("#define ZEND_DEBUG 1"))];
+    let by_build = [
+        ("php_zts", settings.contains("#define ZTS 1")),
+        ("php_debug", settings.contains("#define ZEND_DEBUG 1")),
+        ("php_execution_timers", settings.contains("#define ZEND_MAX_EXECUTION_TIMERS 1")),
+    ];
     for (name, present) in by_version.chain(by_build) {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if present {

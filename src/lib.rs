@@ -3,8 +3,11 @@
 //! `docs/architecture.md` is the map.
 
 mod api;
+mod child;
+mod cli;
 mod engine;
 mod graph;
 mod model;
 mod report;
+mod verify;
 mod zend;

@@ -1,10 +1,12 @@
 //! The PHP functions, classes and settings. Thin: logic lives below.
 
 mod inspect;
+mod verify;
 
 use crate::engine::export::Area;
 
 #[rustfmt::skip]
 pub static AREAS: &[&Area] = &[
     &inspect::AREA,
+    &verify::AREA,
 ];

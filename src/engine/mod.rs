@@ -1,9 +1,11 @@
 //! All `unsafe`: views of live zvals, the walk over them, hooks, and the compiler.
 #![allow(unsafe_code)]
 
+pub mod child;
 pub mod edges;
 pub mod export;
 pub mod globals;
+mod host;
 mod module;
 pub mod pinning;
 pub mod slot;

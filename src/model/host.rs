@@ -103,7 +103,10 @@ pub trait Host {
     /// Compiles the argument of an `eval`. `description` stands in for a file name.
     fn compile(&mut self, source: &[u8], description: &[u8]) -> Result<Rc<Function>, Failure>;
 
-    /// Destroys top-level code that has finished, which releases its literals.
+    /// Takes the hold that closures have on a nested function, so that its literals outlive the code around it.
+    fn retain(&mut self, nested: &Function);
+
+    /// Destroys top-level code that has finished, which releases its literals. Or gives back one [`Host::retain`].
     fn discard(&mut self, code: &Function);
 
     /// A declared function, by lower-case name.
@@ -116,6 +119,12 @@ pub trait Host {
 
     /// An internal constant. `None` too for those that are resources.
     fn constant(&mut self, name: &[u8]) -> Option<Literal>;
+
+    /// Declares a user constant, which the compiler folds into code that is compiled later.
+    fn define(&mut self, name: &[u8], value: &Plain);
+
+    /// `false` if the name is taken or reserved.
+    fn alias_class(&mut self, class: ClassId, alias: &[u8]) -> bool;
 
     /// Carries out the `DeclareFunction` at `op` of `within`.
     fn declare_function(&mut self, within: &Function, op: usize) -> Result<(), Failure>;

@@ -51,6 +51,8 @@ pub struct Function {
     pub id: FunctionId,
     /// `None` at the top level.
     pub name: Option<Name>,
+    /// `name` as the string that traces hold, which for a method may be counted. `Undefined` at the top level.
+    pub name_value: Literal,
     pub scope: Option<ClassId>,
     /// The class of the method's prototype, or else `scope`: protected access is checked against it.
     pub root_scope: Option<ClassId>,

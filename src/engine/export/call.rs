@@ -131,6 +131,14 @@ impl Call {
         Ok(value)
     }
 
+    /// A required `array`.
+    pub fn array(&self, index: u32) -> Result<crate::engine::view::Array<'_>> {
+        let mut array = ptr::null_mut::<sys::zend_array>();
+        self.parse(index, c"h", (&raw mut array).cast(), ptr::null_mut())?;
+        // SAFETY: the argument's slot holds the array until the call ends.
+        Ok(unsafe { crate::engine::view::Array::new(array) })
+    }
+
     pub fn string(&self, index: u32) -> Result<&[u8]> {
         self.text(index, c"S")
     }

@@ -3,7 +3,10 @@
 use std::{alloc::Layout, mem::ManuallyDrop, ptr};
 
 use super::unwind_on_bailout;
-use crate::engine::{sys, view::Str};
+use crate::engine::{
+    sys,
+    view::{Str, Zval},
+};
 
 /// An owned zval. Its arrays and objects never enter the root buffer.
 #[repr(transparent)]
@@ -45,6 +48,27 @@ impl Value {
         } else {
             Self::string(name.as_bytes())
         }
+    }
+
+    /// # Safety
+    /// The caller gives up a hold on the live string.
+    pub(in crate::engine) unsafe fn from_string(string: *mut sys::zend_string) -> Self {
+        // SAFETY: the caller's promise.
+        let type_info = if unsafe { Str::new(string) }.is_interned() { sys::IS_STRING } else { sys::IS_STRING_EX };
+        Self::new(type_info, sys::zend_value { str_: string })
+    }
+
+    /// An array of keys and values, with the keys treated as in `$array[$key]`.
+    pub fn entries(entries: impl IntoIterator<Item = [Self; 2]>) -> Self {
+        let entries: Vec<_> = entries.into_iter().collect();
+        Self::array(entries.len(), entries.into_iter(), |array, [mut key, mut item]| {
+            // SAFETY: the array is ours alone, and takes holds of its own.
+            unsafe { sys::array_set_zval_key(array, &mut key.0, &mut item.0) };
+        })
+    }
+
+    pub fn zval(&self) -> Zval<'_> {
+        Zval::of(&self.0)
     }
 
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {

@@ -10,7 +10,7 @@ view!(
 
 impl<'a> Function<'a> {
     #[inline(always)]
-    fn common(self) -> &'a sys::_zend_function__bindgen_ty_1 {
+    pub fn common(self) -> &'a sys::_zend_function__bindgen_ty_1 {
         // SAFETY: every kind of function starts with these fields.
         unsafe { &(*self.as_ptr()).common }
     }

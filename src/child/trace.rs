@@ -1,0 +1,190 @@
+//! The states that the engine went through, as its side records them and the model's side reads them.
+
+use std::{
+    io::{self, BufRead, BufReader, ErrorKind, Read},
+    os::unix::net::UnixStream,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, limits, wire};
+use crate::{
+    graph::{Extent, Graph, Kind},
+    zend::opcode::Opcode,
+};
+
+/// Up to this many live values, every statement has a whole graph.
+const SMALL_HEAP: usize = 1000;
+/// Above that, whole graphs cost about this many values per statement.
+const VALUES_PER_STATEMENT: usize = 16;
+/// A long string costs as much as one value for each run of this many bytes.
+const BYTES_PER_VALUE: usize = 1024;
+/// How long [`Trace::glance`] waits.
+const GLANCE: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Recording {
+    pub pace: Pace,
+    /// Whether [`Message::End`] lists the opcodes that ran.
+    pub lists_opcodes: bool,
+}
+
+/// Which steps, counted from 1, have which graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Pace {
+    /// Whole ones as often as the size of the heap allows, and the frame's in between.
+    #[default]
+    Adaptive,
+    /// Whole ones at `last` and at every `stride` before it that comes after `after`, and no others.
+    Replay { after: u64, last: u64, stride: u64 },
+}
+
+/// Applies a [`Pace`].
+pub struct Pacer {
+    pace: Pace,
+    step: u64,
+    next_whole: u64,
+    /// What the engine had allocated at the first step, and beyond that at the last whole graph.
+    baseline: u64,
+    allocated: u64,
+}
+
+impl Pacer {
+    pub fn new(pace: Pace) -> Self {
+        Self { pace, step: 0, next_whole: 0, baseline: 0, allocated: 0 }
+    }
+
+    /// The extent of the next step's graph.
+    pub fn advance(&mut self, is_end: bool, memory_usage: u64) -> Option<Extent> {
+        self.step += 1;
+        if let Pace::Replay { after, last, stride } = self.pace {
+            let is_due = self.step > after && self.step <= last && (last - self.step).is_multiple_of(stride);
+            return is_due.then_some(Extent::Whole);
+        }
+        if self.step == 1 {
+            self.baseline = memory_usage;
+        }
+        let allocated = memory_usage.saturating_sub(self.baseline);
+        // A heap that has halved may be a small one again.
+        if !is_end && self.step < self.next_whole && allocated >= self.allocated / 2 {
+            return Some(Extent::Frame);
+        }
+        self.allocated = allocated;
+        Some(Extent::Whole)
+    }
+
+    /// Takes note of the whole graph that `advance` asked for.
+    pub fn weigh(&mut self, graph: &Graph) {
+        let values = graph.ids().filter(|&id| graph.node(id).kind != Kind::Holder);
+        let weight: usize = values.map(|id| 1 + graph.name(id).len() / BYTES_PER_VALUE).sum();
+        self.next_whole = self.step + if weight <= SMALL_HEAP { 1 } else { (weight / VALUES_PER_STATEMENT) as u64 };
+    }
+}
+
+/// The engine at rest, before a statement.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Step {
+    /// The line about to run; 0 after the main script's last statement.
+    pub line: u32,
+    /// Printed since the previous step.
+    pub output: bstr::BString,
+    pub root_count: u32,
+    /// `None`, with an empty graph, only in a replay.
+    pub extent: Option<Extent>,
+    pub graph: Graph,
+}
+
+/// The sender lends its step, and the receiver owns one.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Message<S = Step> {
+    Step(S),
+    /// Shutdown is over. `output` was printed since the last step.
+    End {
+        output: bstr::BString,
+        opcodes: Vec<Opcode>,
+    },
+}
+
+/// What goes over the socket: a message, or the limit that the engine or its recorder ran into.
+pub type Record<S = Step> = Result<Message<S>, String>;
+
+/// The process that executes the script. Dropping it stops it.
+pub trait Engine {
+    /// Waits for it, and says how it ended: "was killed by signal 11".
+    fn ending(&mut self) -> String;
+}
+
+/// The engine's messages, in order.
+#[derive(Default)]
+pub struct Trace {
+    source: Option<(BufReader<UnixStream>, Box<dyn Engine>)>,
+    ahead: Option<Result<Message, Error>>,
+    buffer: Vec<u8>,
+    line: u32,
+}
+
+impl Trace {
+    pub fn new(socket: UnixStream, engine: Box<dyn Engine>) -> io::Result<Self> {
+        socket.set_read_timeout(Some(GLANCE))?;
+        Ok(Self { source: Some((BufReader::with_capacity(1 << 16, socket), engine)), ..Self::default() })
+    }
+
+    /// Waits for the next message, and leaves it in place.
+    pub fn peek(&mut self) -> Result<&Message, Error> {
+        let next = self.next().unwrap_or_else(|| Err(Error::Failed("the engine's trace has ended".into())));
+        self.ahead.insert(next).as_ref().map_err(Clone::clone)
+    }
+
+    /// Fails if what comes next is an error, and the engine is quick to get there.
+    pub fn glance(&mut self) -> Result<(), Error> {
+        let is_ready = self.source.as_mut().is_some_and(|(socket, _)| socket.fill_buf().is_ok());
+        if is_ready { self.peek().map(drop) } else { Ok(()) }
+    }
+}
+
+/// Gives steps, then one [`Message::End`] or one error.
+impl Iterator for Trace {
+    type Item = Result<Message, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.ahead.is_some() {
+            return self.ahead.take();
+        }
+        let (socket, engine) = self.source.as_mut()?;
+        let line = self.line;
+        let last = match wire::read(Patient(socket), &mut self.buffer).map(|()| wire::decode::<Record>(&self.buffer)) {
+            Ok(Ok(Message::Step(step))) => {
+                self.line = step.line;
+                return Some(Ok(Message::Step(step)));
+            }
+            Ok(last) => last.map_err(|limit| Error::Refused { limit, line }),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                let limit = format!("PHP spent over {} s in one statement", limits::SILENCE.as_secs());
+                Err(Error::Refused { limit, line })
+            }
+            Err(_) => Err(Error::Crashed { how: engine.ending(), line }),
+        };
+        self.source = None;
+        Some(last)
+    }
+}
+
+/// Outlasts the socket's short timeout, up to [`limits::SILENCE`].
+struct Patient<'a>(&'a mut BufReader<UnixStream>);
+
+impl Read for Patient<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut deadline = None;
+        loop {
+            match self.0.read(buffer) {
+                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                    if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + limits::SILENCE) {
+                        return Err(ErrorKind::WouldBlock.into());
+                    }
+                }
+                result => return result,
+            }
+        }
+    }
+}
