@@ -3,6 +3,7 @@
 
 mod files;
 mod parallel;
+mod random;
 mod verify;
 
 use std::{ffi::OsString, io};
@@ -23,12 +24,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(verify::Arguments),
+    Random(random::Arguments),
 }
 
 impl Command {
     fn run(self, php: &Php) -> anyhow::Result<Status> {
         match self {
             Self::Verify(arguments) => verify::run(&arguments, php),
+            Self::Random(arguments) => random::run(&arguments, php),
         }
     }
 }

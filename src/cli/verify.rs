@@ -4,6 +4,7 @@ use std::{
     cmp::Reverse,
     collections::BTreeMap,
     io::{self, Write},
+    ops::ControlFlow,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
@@ -51,7 +52,7 @@ pub fn run(arguments: &Arguments, php: &Php) -> Result<Status> {
     let check = Check { fault: arguments.plant, ..Check::default() };
     let mut tally = Tally::default();
     let job = |runner: &mut Runner<'_>, index: usize| verify_file(runner, &scripts[index], check, php.version);
-    parallel::for_each(php, scripts.len(), job, |index, verdict, progress| {
+    parallel::for_each(php, scripts.len(), false, job, |index, verdict, progress| {
         match verdict {
             Ok(verdict) => {
                 if arguments.verbose || scripts.len() == 1 || verdict.outcome != Outcome::Agrees {
@@ -65,7 +66,7 @@ pub fn run(arguments: &Arguments, php: &Php) -> Result<Status> {
                 tally.failed += 1;
             }
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     })?;
     tally.write(&mut output)?;
     output.flush()?;

@@ -5,6 +5,7 @@ mod compare;
 mod describe;
 mod lockstep;
 pub mod phpt;
+pub mod random;
 mod scout;
 mod verdict;
 
