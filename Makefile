@@ -3,6 +3,8 @@ PHP_CONFIG ?= php-config
 PROFILE ?= release
 TESTS ?= php-tests
 BENCHES ?= $(wildcard benches/*.php)
+PROGRAMS ?= 100000
+SEED ?= 1
 BINDIR ?= /usr/local/bin
 
 # All of these are expanded late, because `demo` and `test` may have to install PHP first.
@@ -15,10 +17,11 @@ EXTENSION = $(CURDIR)/modules/zvalscope.so
 RUN_TESTS = NO_INTERACTION=1 $(PHP) -n \
 	$(firstword $(wildcard $(EXTENSION_DIR)/build/run-tests.php $(shell $(PHP_CONFIG) --prefix)/lib/php/build/run-tests.php)) \
 	-p $(PHP) -n -d "extension=$(EXTENSION)" -j$(shell getconf _NPROCESSORS_ONLN) -q --show-diff
+ZVALSCOPE = $(PHP) -n -d "extension=$(EXTENSION)" "$(CURDIR)/bin/zvalscope"
 PROVIDE = PHP_CONFIG=$(PHP_CONFIG) tools/provide
 DIST = zvalscope-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: build loadable demo test test-rust test-php test-valgrind bench lint install uninstall dist clean
+.PHONY: build loadable demo test test-rust test-php test-valgrind test-random conformance bench lint install uninstall dist clean
 .NOTPARALLEL:
 
 build:
@@ -48,6 +51,14 @@ test-php: build loadable
 # With -m, run-tests.php sets USE_ZEND_ALLOC=0 and fails a test about which valgrind has anything to say.
 test-valgrind: provide-build provide-valgrind build loadable
 	$(RUN_TESTS) -m $(TESTS)
+
+# Status 3 says only that something is unsupported.
+conformance: build loadable
+	@test -d "$(PHP_SRC)/Zend/tests" || { echo "Set PHP_SRC to a checkout of php-src 8.4.2." >&2; exit 2; }
+	@cd "$(PHP_SRC)" && $(ZVALSCOPE) verify $$(cat "$(CURDIR)/php-tests/php-src-tests.txt") || test $$? = 3
+
+test-random: build loadable
+	$(ZVALSCOPE) random --count=$(PROGRAMS) --seed=$(SEED)
 
 bench: build loadable
 	@set -e; for bench in $(BENCHES); do \

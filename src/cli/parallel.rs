@@ -46,7 +46,9 @@ pub fn for_each<T: Send>(
             progress.inc(1);
             early.insert(index, result);
             while let Some(result) = early.remove(&due) {
-                if consume(due, result, &progress)?.is_break() { return Ok(()); }
+                if consume(due, result, &progress)?.is_break() {
+                    return Ok(());
+                }
                 due += 1;
             }
         }

@@ -27,14 +27,16 @@ pub struct Grammar(Vec<Vec<Vec<Symbol>>>);
 impl Grammar {
     fn parse(text: &'static str) -> Self {
         let lines = || text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-        let names: Vec<_> = lines().filter(|line| !line.starts_with(' ')).map(|line| line.trim_end_matches(':')).collect();
+        let names: Vec<_> =
+            lines().filter(|line| !line.starts_with(' ')).map(|line| line.trim_end_matches(':')).collect();
         let mut rules: Vec<Vec<_>> = Vec::new();
         for line in lines() {
             let Some(line) = line.strip_prefix("    ") else {
                 rules.push(Vec::new());
                 continue;
             };
-            let (weight, line) = line.split_once("× ").map_or((1, line), |(n, rest)| (n.parse().expect("a weight"), rest));
+            let (weight, line) =
+                line.split_once("× ").map_or((1, line), |(n, rest)| (n.parse().expect("a weight"), rest));
             rules.last_mut().expect("a rule comes first").extend(vec![symbols(line, &names); weight]);
         }
         Self(rules)

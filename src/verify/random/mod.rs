@@ -49,16 +49,18 @@ impl Derivation {
         let part = |symbol: &Symbol| match *symbol {
             Symbol::Text(text) => Part::Text(text),
             Symbol::Rule(inner, Repeat::Once) => Part::One(Self::derive(inner, depth + 1, rng)),
-            Symbol::Rule(inner, Repeat::Each) => {
-                Part::Lines(GRAMMAR.alternatives(inner).iter().map(|each| Self::expand(inner, each, depth, rng)).collect())
-            }
+            Symbol::Rule(inner, Repeat::Each) => Part::Lines(
+                GRAMMAR.alternatives(inner).iter().map(|each| Self::expand(inner, each, depth, rng)).collect(),
+            ),
             Symbol::Rule(inner, repeat) => {
                 let count = match repeat {
                     _ if depth >= MAX_DEPTH => 0,
                     Repeat::Many => rng.usize(10..30),
                     _ => rng.usize(1..4),
                 };
-                Part::Lines((0..count).map(|_| Self::derive(inner, depth + u32::from(repeat == Repeat::Few), rng)).collect())
+                Part::Lines(
+                    (0..count).map(|_| Self::derive(inner, depth + u32::from(repeat == Repeat::Few), rng)).collect(),
+                )
             }
         };
         Self { rule, parts: symbols.iter().map(part).collect() }

@@ -54,7 +54,8 @@ fn simplify(node: &Derivation, attempt: usize) -> Option<Derivation> {
         return Some(Derivation::simplest(node.rule));
     }
     let mut copy = node.clone();
-    let inner = (1..).map_while(|position| nth(&mut copy, position).map(|inner| (inner.rule == node.rule).then(|| inner.clone())));
+    let inner = (1..)
+        .map_while(|position| nth(&mut copy, position).map(|inner| (inner.rule == node.rule).then(|| inner.clone())));
     inner.flatten().nth(attempt - 1)
 }
 
