@@ -16,6 +16,7 @@ use crate::{
         walk,
     },
     graph::Extent,
+    report::words::number,
     zend::opcode::Opcode,
 };
 
@@ -42,15 +43,15 @@ struct Recorder {
 
 /// Hooks the code that is compiled from now on.
 pub fn install(recording: Recording) {
-    for number in 0..=sys::ZEND_VM_LAST_OPCODE as u8 {
-        let is_hooked = match host::opcode(number) {
+    for code in 0..=sys::ZEND_VM_LAST_OPCODE as u8 {
+        let is_hooked = match host::opcode(code) {
             Opcode::ExtStmt | Opcode::Return => true,
             Opcode::UserOpcode | Opcode::HandleException | Opcode::CallTrampoline | Opcode::Unknown => false,
             _ => recording.lists_opcodes,
         };
         if is_hooked {
             // SAFETY: nothing is running, and this process ends with the request.
-            unsafe { sys::zend_set_user_opcode_handler(number, Some(before_op)) };
+            unsafe { sys::zend_set_user_opcode_handler(code, Some(before_op)) };
         }
     }
 }
@@ -147,7 +148,7 @@ impl Recorder {
             self.pacer.weigh(&step.graph);
         }
         if step.graph.node_count() > limits::LIVE_VALUES {
-            return Err(format!("the script has over {} live values", limits::LIVE_VALUES));
+            return Err(format!("the script has over {} live values", number(limits::LIVE_VALUES as u64)));
         }
         wire::encode_into(&Record::Ok(Message::Step(&*step)), &mut self.buffer);
         Ok(())
