@@ -5,6 +5,7 @@
 mod api;
 mod child;
 mod cli;
+mod copies;
 mod engine;
 mod graph;
 mod model;

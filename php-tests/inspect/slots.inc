@@ -9,7 +9,7 @@ use ZvalScope as Z;
 use function ZvalScope\{inspect, refcount, shares};
 use function ZvalScope\inspect as look;
 
-require __DIR__ . '/check.inc';
+require __DIR__ . '/../check.inc';
 
 const KEY = 'bound';
 \define('GLOBAL_KEY', 'plain');

@@ -1,13 +1,16 @@
-//! `inspect`, `refcount`, `shares`, `dump` and `scope`.
+//! `inspect`, `refcount` and `shares`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::engine::{
-    export::{Area, Call, Class, Value, function},
-    pinning,
-    slot::{argument_refcount, argument_slot},
-    unobserved,
-    view::{self, Array, Header, Object, Reference},
+use crate::{
+    engine::{
+        export::{Area, Call, Class, Value, function},
+        pinning,
+        slot::{argument_refcount, argument_slot},
+        unobserved,
+        view::{self, Array, Header, Object, Reference},
+    },
+    report::words,
 };
 
 pub static AREA: Area = Area {
@@ -53,7 +56,7 @@ static ZVAL: Class = Class::new(
         "?ArrayLayout $array",
         "?ObjectInfo $object",
     ],
-    &[],
+    &[function!("__toString(): string", summary)],
 );
 static REFERENCE: Class = Class::new("Reference", &["int $refcount", "int $address", "array $typeSources"], &[]);
 static GC: Class = Class::new("Gc", &["int $flags", "bool $isBuffered", "?int $rootIndex", "string $color"], &[]);
@@ -126,6 +129,39 @@ fn describe_object(object: Object) -> Value {
         object.is_destructed().into(),
         object.is_weakly_referenced().into(),
     ])
+}
+
+/// The properties on one line.
+fn summary(call: &Call) -> Result<String> {
+    let this = call.frame().this().context("the method needs an object")?;
+    let read = |path: &str| {
+        let step = |value, name: &str| match value {
+            view::Value::Object(object) => {
+                Some(object.slot_at(object.class().property(name.as_bytes())?.offset())?.value())
+            }
+            _ => None,
+        };
+        match path.split('.').try_fold(view::Value::Object(this), step)? {
+            view::Value::Int(number) => Some(number.to_string()),
+            view::Value::String(text) => Some(words::class_name(text.as_bytes())),
+            view::Value::Bool(true) => Some(String::new()),
+            _ => None,
+        }
+    };
+    let fact = |(before, path, after): (&str, &str, &str)| read(path).map(|value| format!("{before}{value}{after}"));
+    let head = [("", "type", ""), ("(", "array.count", ")"), (" ", "object.class", ""), ("#", "object.handle", "")];
+    let facts = [
+        ("refcount ", "refcount", ""),
+        ("interned", "isInterned", ""),
+        ("immutable", "isImmutable", ""),
+        ("persistent", "isPersistent", ""),
+        ("", "bytes", " bytes"),
+        ("packed", "array.isPacked", ""),
+        ("buffered", "gc.isBuffered", ""),
+        ("behind a reference with refcount ", "reference.refcount", ""),
+    ];
+    let head: String = head.into_iter().filter_map(fact).collect();
+    Ok(std::iter::once(head).chain(facts.into_iter().filter_map(fact)).collect::<Vec<_>>().join(", "))
 }
 
 fn shares(call: &Call) -> Result<bool> {

@@ -1,5 +1,7 @@
 //! The PHP functions, classes and settings. Thin: logic lives below.
 
+mod copies;
+mod dump;
 mod inspect;
 mod verify;
 
@@ -8,5 +10,7 @@ use crate::engine::export::Area;
 #[rustfmt::skip]
 pub static AREAS: &[&Area] = &[
     &inspect::AREA,
+    &dump::AREA,
+    &copies::AREA,
     &verify::AREA,
 ];

@@ -29,6 +29,8 @@ pub struct Php {
     pub version: Version,
     /// Shared libraries in the order of loading, this one among them.
     pub extensions: Vec<PathBuf>,
+    /// The `-n`, `-c` and `-d` options that the running PHP was started with.
+    pub options: Vec<OsString>,
 }
 
 impl Php {

@@ -36,6 +36,10 @@ impl Output {
         self.output.as_deref().filter(|path| !is_standard(path))
     }
 
+    pub fn is_given(&self) -> bool {
+        self.output.is_some()
+    }
+
     /// Whether colour and other decoration would reach a person.
     pub fn is_terminal(&self) -> bool {
         self.path().is_none() && io::stdout().is_terminal()

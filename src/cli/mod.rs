@@ -1,6 +1,7 @@
 //! The `zvalscope` command. Each subcommand has a file with its `Arguments` and its `run`.
 #![forbid(unsafe_code)]
 
+mod copies;
 mod files;
 mod parallel;
 mod random;
@@ -24,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(verify::Arguments),
+    Copies(copies::Arguments),
     Random(random::Arguments),
 }
 
@@ -31,6 +33,7 @@ impl Command {
     fn run(self, php: &Php) -> anyhow::Result<Status> {
         match self {
             Self::Verify(arguments) => verify::run(&arguments, php),
+            Self::Copies(arguments) => copies::run(&arguments, php),
             Self::Random(arguments) => random::run(&arguments, php),
         }
     }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub mod child;
+pub mod copies;
 pub mod edges;
 pub mod export;
 pub mod globals;

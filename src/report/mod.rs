@@ -1,5 +1,7 @@
 //! Everything that a person or another program reads.
 #![forbid(unsafe_code)]
 
+pub mod copies;
 pub mod diagram;
+pub mod dump;
 pub mod words;

@@ -1,7 +1,7 @@
 //! Finds the binary and the extensions of the running PHP.
 
 use std::{
-    ffi::{CStr, OsStr, c_char, c_void},
+    ffi::{CStr, OsStr, OsString, c_char, c_void},
     mem,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
@@ -37,7 +37,19 @@ unsafe fn path(text: *const c_char) -> Option<PathBuf> {
 /// `configured` is the binary to use, unless it is empty.
 pub fn find_php(configured: &[u8]) -> Php {
     let binary = if configured.is_empty() { find_binary() } else { OsStr::from_bytes(configured).into() };
-    Php { binary, version: host::VERSION, extensions: extensions() }
+    Php { binary, version: host::VERSION, extensions: extensions(), options: options() }
+}
+
+fn options() -> Vec<OsString> {
+    // SAFETY: the command line sets these before start-up. Both texts may be null.
+    let (ignores_ini, ini_file, settings) = unsafe {
+        let interface = sys::sapi_module;
+        (interface.php_ini_ignore != 0, path(interface.php_ini_path_override), path(interface.ini_entries))
+    };
+    let settings = settings.iter().flat_map(|text| text.as_os_str().as_bytes().split(|&byte| byte == b'\n'));
+    let settings = settings.filter(|line| !line.is_empty()).map(|line| ["-d".into(), OsStr::from_bytes(line).into()]);
+    let ini_file = ini_file.map(|file| ["-c".into(), file.into()]);
+    ignores_ini.then(|| "-n".into()).into_iter().chain(ini_file.into_iter().chain(settings).flatten()).collect()
 }
 
 fn find_binary() -> PathBuf {

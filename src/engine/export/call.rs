@@ -191,21 +191,21 @@ impl Call {
         }
     }
 
-    /// Calls a `callable` argument without arguments, and drops its result.
-    pub fn invoke(&self, index: u32) -> Result<()> {
-        // SAFETY: both structs are valid when zeroed, and parsing fills them. The argument's slot holds the callable.
-        unsafe {
-            let mut function: sys::zend_fcall_info = mem::zeroed();
-            let mut cache: sys::zend_fcall_info_cache = mem::zeroed();
-            self.parse(index, c"f", (&raw mut function).cast(), (&raw mut cache).cast())?;
-            let mut result: sys::zval = mem::zeroed();
-            function.retval = &raw mut result;
-            unwind_on_bailout(|| {
+    /// A `callable`, as a function that calls it without arguments and drops its result.
+    pub fn callable(&self, index: u32) -> Result<impl FnOnce() -> Result<()>> {
+        // SAFETY: both structs are valid when zeroed.
+        let (mut function, mut cache): (sys::zend_fcall_info, sys::zend_fcall_info_cache) = unsafe { mem::zeroed() };
+        self.parse(index, c"f", (&raw mut function).cast(), (&raw mut cache).cast())?;
+        Ok(move || {
+            // SAFETY: parsing filled the structs, and the argument's slot holds the callable until the call ends.
+            unwind_on_bailout(|| unsafe {
+                let mut result: sys::zval = mem::zeroed();
+                function.retval = &raw mut result;
                 sys::zend_call_function(&mut function, &mut cache);
                 sys::zval_ptr_dtor(function.retval);
             });
-        }
-        self.check_exception()
+            self.check_exception()
+        })
     }
 
     /// A `ValueError`. The problem goes on from the argument's name: "must be a variable".

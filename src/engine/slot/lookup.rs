@@ -99,13 +99,13 @@ pub fn property<'a>(object: Object<'a>, name: &[u8], scope: Option<Class<'a>>) -
 }
 
 /// Until a class's statics are first used, their defaults stand in for them.
-pub fn static_property<'a>(class: Class<'a>, name: &[u8]) -> Option<Zval<'a>> {
+pub fn static_property<'a>(class: Class<'a>, name: &[u8]) -> Option<(PropertyInfo<'a>, Zval<'a>)> {
     let info = class.property(name).filter(|info| info.has(sys::ZEND_ACC_STATIC))?;
     let slots = match class.static_slots() {
         [] => class.default_static_slots(),
         slots => slots,
     };
-    slots.get(info.offset() as usize).map(|slot| Zval::of(slot).direct())
+    slots.get(info.offset() as usize).map(|slot| (info, Zval::of(slot).direct()))
 }
 
 pub fn class_constant<'a>(class: Class<'a>, name: &[u8]) -> Option<Zval<'a>> {

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use super::lookup;
 use crate::engine::{
     sys,
-    view::{Class, Frame, Object, Value, View, Zval},
+    view::{Class, Frame, PropertyInfo, Value, View, Zval},
 };
 
 /// Deeper expressions stay unknown, which bounds the recursion.
 const MAX_DEPTH: u32 = 64;
 
-/// One of the two inputs of an opline.
+/// An input or the result of an opline.
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
     op: &'a sys::zend_op,
@@ -32,6 +32,18 @@ impl<'a> Operand<'a> {
         Self { op, kind: op.op2_type.into(), number: unsafe { op.op2.num } }
     }
 
+    #[inline(always)]
+    pub fn result(op: &'a sys::zend_op) -> Self {
+        // SAFETY: every member of the union is 32 plain bits.
+        Self { op, kind: op.result_type.into(), number: unsafe { op.result.num } }
+    }
+
+    /// Which of the compiled variables it is.
+    pub fn variable_index(self) -> Option<usize> {
+        let offset = (self.number as usize).checked_sub(size_of::<sys::zend_execute_data>())?;
+        self.is(sys::IS_CV).then_some(offset / size_of::<sys::zval>())
+    }
+
     /// What an unused operand carries instead: an argument's number, or flags.
     #[inline(always)]
     pub fn number(self) -> u32 {
@@ -47,8 +59,8 @@ impl<'a> Operand<'a> {
     #[inline(always)]
     pub fn is_result_of(self, op: &sys::zend_op) -> bool {
         const TEMPORARY: u32 = sys::IS_TMP_VAR | sys::IS_VAR;
-        // SAFETY: every member of the union is 32 plain bits.
-        self.is(TEMPORARY) && u32::from(op.result_type) & TEMPORARY != 0 && unsafe { op.result.var } == self.number
+        let result = Operand::result(op);
+        self.is(TEMPORARY) && result.is(TEMPORARY) && result.number == self.number
     }
 
     /// `RT_CONSTANT`
@@ -138,8 +150,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The object and the name that an opline's two operands give.
-    pub fn member(self, op: &'a sys::zend_op) -> Option<(Object<'a>, Cow<'a, [u8]>)> {
+    /// The property that an opline's two operands name.
+    pub fn property(self, op: &'a sys::zend_op) -> Option<Zval<'a>> {
         let object = match Operand::first(op) {
             this if this.kind == sys::IS_UNUSED => self.frame.this()?,
             operand => match self.term(operand)?.value() {
@@ -147,19 +159,14 @@ impl<'a> Resolver<'a> {
                 _ => return None,
             },
         };
-        Some((object, self.text(Operand::second(op))?))
+        lookup::property(object, &self.text(Operand::second(op))?, self.scope())
     }
 
-    pub fn property(self, op: &'a sys::zend_op) -> Option<Zval<'a>> {
-        let (object, name) = self.member(op)?;
-        lookup::property(object, &name, self.scope())
-    }
-
-    pub fn static_property(self, op: &'a sys::zend_op) -> Option<Zval<'a>> {
+    pub fn static_property(self, op: &'a sys::zend_op) -> Option<(PropertyInfo<'a>, Zval<'a>)> {
         lookup::static_property(self.class(Operand::second(op))?, &self.text(Operand::first(op))?)
     }
 
-    pub fn scope(self) -> Option<Class<'a>> {
+    fn scope(self) -> Option<Class<'a>> {
         self.frame.function()?.scope()
     }
 
@@ -180,6 +187,7 @@ impl<'a> Resolver<'a> {
             // SAFETY: a started frame's variables are initialised.
             sys::IS_CV => unsafe { operand.live(self.frame) }.map(Term::Slot),
             sys::IS_CONST => operand.literal().map(|literal| Term::Value(literal.value())),
+            sys::IS_UNUSED => None,
             _ => self.temporary(operand),
         }
     }
@@ -202,7 +210,7 @@ impl<'a> Resolver<'a> {
             ZEND_FETCH_DIM_R | ZEND_FETCH_DIM_W | ZEND_FETCH_DIM_FUNC_ARG => self.element(op).map(Term::Slot),
             ZEND_FETCH_OBJ_R | ZEND_FETCH_OBJ_W | ZEND_FETCH_OBJ_FUNC_ARG => self.property(op).map(Term::Slot),
             ZEND_FETCH_STATIC_PROP_R | ZEND_FETCH_STATIC_PROP_W | ZEND_FETCH_STATIC_PROP_FUNC_ARG => {
-                self.static_property(op).map(Term::Slot)
+                self.static_property(op).map(|(_, slot)| Term::Slot(slot))
             }
             ZEND_FETCH_R | ZEND_FETCH_W | ZEND_FETCH_FUNC_ARG => {
                 let name = self.text(first)?;

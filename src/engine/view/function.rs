@@ -1,7 +1,7 @@
 //! Functions, and the compiled code of those written in PHP.
 
 use super::{Array, Class, Str, View, map_ptr, slice};
-use crate::engine::sys;
+use crate::{engine::sys, zend::types::TypeMask};
 
 view!(
     /// `zend_function`
@@ -38,6 +38,40 @@ impl<'a> Function<'a> {
     #[inline(always)]
     pub fn parameter_count(self) -> u32 {
         self.common().num_args
+    }
+
+    /// The declaration that applies to an argument, counted from 0.
+    fn parameter(self, index: u32) -> Option<&'a sys::zend_arg_info> {
+        let count = self.parameter_count();
+        // SAFETY: there is one for each parameter, and then one for a variadic. Internal ones differ only in `name`.
+        (index < count || self.has(sys::ZEND_ACC_VARIADIC)).then(|| unsafe {
+            self.common().arg_info.as_ref().map(|_| &*self.common().arg_info.add(index.min(count) as usize))
+        })?
+    }
+
+    /// Whether an argument is passed by reference where it can be.
+    pub fn takes_reference(self, index: u32) -> bool {
+        self.parameter(index).is_some_and(|info| (info.type_.type_mask >> sys::_ZEND_SEND_MODE_SHIFT) & 3 != 0)
+    }
+
+    /// The built-in members of the type that an argument must have.
+    pub fn parameter_type(self, index: u32) -> TypeMask {
+        TypeMask::from_bits_truncate(self.parameter(index).map_or(0, |info| info.type_.type_mask))
+    }
+
+    /// Where a named argument goes: past the parameters if none has this name.
+    pub fn parameter_index(self, name: &[u8]) -> u32 {
+        let is_c_string = self.op_array().is_none() && !self.has(sys::ZEND_ACC_USER_ARG_INFO);
+        // SAFETY: the kind of function says how its parameters are named.
+        let name_of = |info: &sys::zend_arg_info| unsafe {
+            if is_c_string {
+                std::ffi::CStr::from_ptr(info.name.cast()).to_bytes()
+            } else {
+                Str::new(info.name).as_bytes()
+            }
+        };
+        let count = self.parameter_count();
+        (0..count).find(|&index| self.parameter(index).is_some_and(|info| name_of(info) == name)).unwrap_or(count)
     }
 
     /// `RUN_TIME_CACHE`: null until this request has one.

@@ -10,7 +10,15 @@ const BLOCK_OVERHEAD: u64 = if cfg!(php_debug) { 32 } else { 0 };
 /// What a request of this size takes.
 #[inline]
 pub fn allocated(request: u64) -> u64 {
-    sizes::allocated(request.next_multiple_of(8) + BLOCK_OVERHEAD)
+    let size = sizes::allocated(request.next_multiple_of(8) + BLOCK_OVERHEAD);
+    size + huge_entry(size)
+}
+
+/// The allocator lists each huge block, in an entry that it allocates too.
+#[inline]
+fn huge_entry(size: u64) -> u64 {
+    const ENTRY: u64 = if cfg!(php_debug) { 96 } else { 24 };
+    if sizes::is_huge(size) { ENTRY } else { 0 }
 }
 
 /// What the block takes, or would take for `request` where PHP runs on another allocator.
@@ -28,7 +36,7 @@ pub unsafe fn block_size(block: *const c_void, request: u64) -> u64 {
     match size {
         0 => allocated(request),
         _ if cfg!(php_debug) => allocated(size),
-        _ => size,
+        _ => size + huge_entry(size),
     }
 }
 

@@ -90,6 +90,11 @@ impl<'a, 'g, const VALUES: bool> Builder<'a, 'g, VALUES> {
         self.current = outer;
     }
 
+    /// The node that was added last.
+    pub fn newest(&self) -> NodeId {
+        NodeId(self.graph.node_count() as u32 - 1)
+    }
+
     /// Makes sure that the object has a node.
     #[inline]
     pub fn include(&mut self, object: Object<'a>) {

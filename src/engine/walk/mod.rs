@@ -1,10 +1,14 @@
 //! The walk that copies live values into a [`Graph`].
 
 mod builder;
+mod chain;
 mod nodes;
+mod scope;
 mod texts;
 
 use builder::{Builder, Memory};
+pub use chain::{Link, chain};
+pub use scope::scope;
 
 use super::{
     edges::{Holder, Place, Sink, code, frame, roots, roots::Declared},
@@ -30,11 +34,6 @@ pub struct Bounds {
 /// One slot's value, at the end of the root's only edge. Counts are as stored: the caller discounts its own holds.
 pub fn value(slot: Zval, bounds: Bounds) -> Graph {
     bounded(bounds, |builder| builder.edge(Place::Part, slot.value()))
-}
-
-/// The variables that `innermost`, or the nearest user code outside it, sees, as the root's edges.
-pub fn scope(innermost: Option<Frame>, bounds: Bounds) -> Graph {
-    bounded(bounds, |builder| visible_variables(innermost, builder))
 }
 
 fn bounded<'a>(bounds: Bounds, start: impl FnOnce(&mut Builder<'a, '_, true>)) -> Graph {

@@ -1,0 +1,247 @@
+//! A bounded graph as an indented tree, and as JSON.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::words;
+use crate::graph::{
+    Detail, Edge, Flags, Graph, Kind, Label, Node, NodeId,
+    path::{self, ShortestPaths},
+};
+
+/// Characters shown of a string.
+const TEXT_LIMIT: usize = 80;
+/// Deeper lines give their level as a number, and name no paths, so that the text grows no faster than the graph.
+const DEEPEST_INDENT: usize = 24;
+
+/// A value that several slots share has a mark such as `@1`. It is shown once, where it is nearest to the top.
+pub fn text(graph: &Graph) -> String {
+    let mut tree = Tree::new(graph);
+    let mut open = vec![(NodeId::ROOT, graph.edges(NodeId::ROOT).iter())];
+    while let Some((holder, edges)) = open.last_mut() {
+        let (holder, edge, level) = (*holder, edges.find(|edge| is_shown(edge)), open.len() - 1);
+        if let Some(edge) = edge {
+            open.extend(tree.write_slot(holder, edge, level).map(|inner| (inner, graph.edges(inner).iter())));
+        } else {
+            tree.write_omission(holder, level);
+            open.pop();
+        }
+    }
+    tree.out
+}
+
+fn is_shown(edge: &Edge) -> bool {
+    edge.label != Label::KeyString
+}
+
+struct Tree<'g> {
+    graph: &'g Graph,
+    paths: ShortestPaths,
+    states: Vec<State>,
+    marks: u32,
+    out: String,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    slots: u32,
+    level: usize,
+    mark: u32,
+    is_written: bool,
+}
+
+impl<'g> Tree<'g> {
+    fn new(graph: &'g Graph) -> Self {
+        let paths = ShortestPaths::preferring(graph, |_, edge| is_shown(edge));
+        let mut states = vec![State::default(); graph.node_count()];
+        for &id in paths.order() {
+            states[id.index()].level = paths.parent(id).map_or(0, |parent| states[parent.index()].level + 1);
+            for edge in graph.edges(id).iter().filter(|edge| is_shown(edge)) {
+                states[edge.target.index()].slots += 1;
+            }
+        }
+        Self { graph, paths, states, marks: 0, out: String::new() }
+    }
+
+    fn indent(&mut self, level: usize) {
+        self.out.extend(std::iter::repeat_n("  ", level.min(DEEPEST_INDENT)));
+        if level > DEEPEST_INDENT {
+            let _ = write!(self.out, "(level {level}) ");
+        }
+    }
+
+    /// Writes one line, and returns the value whose own slots come next.
+    fn write_slot(&mut self, holder: NodeId, edge: &Edge, level: usize) -> Option<NodeId> {
+        self.indent(level);
+        if edge.label != Label::Part {
+            let _ = write!(self.out, "{} = ", path::place(self.graph, edge.label));
+        }
+        let mut opened = self.write_value(holder, edge.target);
+        if let Some(reference) = opened.filter(|&id| self.graph.node(id).kind == Kind::Reference) {
+            self.out.push_str(" → ");
+            opened = self.graph.edges(reference).first().and_then(|edge| self.write_value(reference, edge.target));
+        }
+        let is_folded = |id: &NodeId| self.graph.edges(*id).is_empty() && is_cut(self.graph.node(*id));
+        if opened.take_if(|id| is_folded(id)).is_some() {
+            self.out.push_str(" …");
+        }
+        self.out.push('\n');
+        opened
+    }
+
+    /// Returns the value if this is the place where it is shown in full.
+    fn write_value(&mut self, holder: NodeId, id: NodeId) -> Option<NodeId> {
+        let (node, detail) = (self.graph.node(id), self.graph.detail(id));
+        let state = &mut self.states[id.index()];
+        // Every equal literal is one and the same, which would only be noise.
+        let is_literal =
+            node.flags.contains(Flags::INTERNED) || (node.flags.contains(Flags::IMMUTABLE) && detail.size == 0);
+        let is_shared = state.slots > 1 && !is_literal;
+        self.out.push_str(&headline(self.graph, id));
+        if is_shared {
+            if state.mark == 0 {
+                self.marks += 1;
+                state.mark = self.marks;
+            }
+            let _ = write!(self.out, " @{}", state.mark);
+            if state.is_written || self.paths.parent(id) != Some(holder) {
+                if state.level <= DEEPEST_INDENT {
+                    let path = self.paths.describe(self.graph, id);
+                    let is_single = self.graph.edges(NodeId::ROOT)[0].label == Label::Part;
+                    let _ = write!(self.out, " same as {}{path}", if is_single { "$value" } else { "" });
+                }
+                return None;
+            }
+            state.is_written = true;
+        }
+        self.out.push_str(&facts(node, detail));
+        Some(id)
+    }
+
+    fn write_omission(&mut self, holder: NodeId, level: usize) {
+        let node = self.graph.node(holder);
+        if is_cut(node) {
+            self.indent(level);
+            let shown = self.graph.edges(holder).iter().filter(|edge| is_shown(edge)).count() as u64;
+            let _ = match node.kind {
+                Kind::Array => {
+                    writeln!(self.out, "… {} more", words::number(self.graph.detail(holder).size.saturating_sub(shown)))
+                }
+                _ => writeln!(self.out, "… more"),
+            };
+        }
+    }
+}
+
+fn is_cut(node: &Node) -> bool {
+    node.kind != Kind::String && node.flags.contains(Flags::TRUNCATED)
+}
+
+fn headline(graph: &Graph, id: NodeId) -> String {
+    let (node, size) = (graph.node(id), graph.detail(id).size);
+    let literal = words::literal(graph, id, TEXT_LIMIT);
+    match node.kind {
+        Kind::String => format!("string({size}) {}", literal.unwrap_or_default()),
+        Kind::Array => format!("array({size})"),
+        Kind::Object => format!("{}#{size}", words::class_name(graph.name(id))),
+        Kind::Resource => format!("resource({})#{size}", words::printable(graph.name(id))),
+        Kind::Reference => "reference".into(),
+        _ => literal.unwrap_or_else(|| words::printable(graph.name(id))),
+    }
+}
+
+fn flag_names(flags: Flags) -> impl Iterator<Item = &'static str> {
+    const NAMES: [(Flags, &str); 7] = [
+        (Flags::INTERNED, "interned"),
+        (Flags::IMMUTABLE, "immutable"),
+        (Flags::PERSISTENT, "persistent"),
+        (Flags::PACKED, "packed"),
+        (Flags::BUFFERED, "buffered"),
+        (Flags::DESTRUCTED, "destructed"),
+        (Flags::WEAKLY_REFERENCED, "weakly referenced"),
+    ];
+    NAMES.into_iter().filter(move |(flag, _)| flags.contains(*flag)).map(|(_, name)| name)
+}
+
+fn is_counted(node: &Node) -> bool {
+    matches!(node.kind, Kind::String | Kind::Array | Kind::Object | Kind::Resource | Kind::Reference)
+        && !node.flags.intersects(Flags::INTERNED | Flags::IMMUTABLE)
+}
+
+/// ` (refcount 2, 376 bytes, packed)`, or nothing for a scalar.
+fn facts(node: &Node, detail: Detail) -> String {
+    let count = is_counted(node).then(|| format!("refcount {}", node.refcount));
+    let bytes = (is_counted(node) && node.kind != Kind::Reference).then(|| words::size(node.bytes));
+    let typed = (node.kind == Kind::Reference && detail.size > 0).then_some("typed");
+    let facts: Vec<_> = [count.as_deref(), bytes.as_deref(), typed]
+        .into_iter()
+        .flatten()
+        .chain(flag_names(node.flags).map(|name| name as &str))
+        .collect();
+    if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) }
+}
+
+#[derive(Serialize)]
+struct Document {
+    version: u32,
+    variables: Vec<Slot>,
+    nodes: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct Slot {
+    name: String,
+    /// An index into `nodes`.
+    node: u32,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    r#type: String,
+    value: Value,
+    size: Option<u64>,
+    refcount: Option<u32>,
+    bytes: u64,
+    flags: Vec<&'static str>,
+    is_truncated: bool,
+    slots: Vec<Slot>,
+}
+
+pub fn json(graph: &Graph) -> serde_json::Result<String> {
+    let slots = |id| -> Vec<Slot> {
+        let slot = |edge: &Edge| Slot { name: path::place(graph, edge.label), node: edge.target.0 - 1 };
+        graph.edges(id).iter().map(slot).collect()
+    };
+    let entry = |id| {
+        let node = graph.node(id);
+        let value = match node.kind {
+            Kind::Null | Kind::Array | Kind::Reference => Value::Null,
+            Kind::Bool => json!(node.identity != 0),
+            Kind::Int => json!(node.identity as i64),
+            Kind::Float => match f64::from_bits(node.identity) {
+                finite if finite.is_finite() => json!(finite),
+                other => json!(words::float(other)),
+            },
+            Kind::Object => json!(words::class_name(graph.name(id))),
+            _ => json!(str::from_utf8(graph.name(id)).map_or_else(|_| words::printable(graph.name(id)), String::from)),
+        };
+        Entry {
+            r#type: format!("{:?}", node.kind).to_lowercase(),
+            value,
+            size: matches!(node.kind, Kind::String | Kind::Array).then(|| graph.detail(id).size),
+            refcount: is_counted(node).then_some(node.refcount),
+            bytes: node.bytes,
+            flags: flag_names(node.flags).collect(),
+            is_truncated: node.flags.contains(Flags::TRUNCATED),
+            slots: slots(id),
+        }
+    };
+    serde_json::to_string(&Document {
+        version: 1,
+        variables: slots(NodeId::ROOT),
+        nodes: graph.ids().skip(1).map(entry).collect(),
+    })
+}
