@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const TRUNCATED = 1 << 9;
         /// In snapshots: an object with a `__destruct` method that has not run.
         const AWAITS_DESTRUCTOR = 1 << 10;
+        /// A number that the model holds without knowing it: a time, or a `memory_get_usage()`.
+        const UNKNOWN = 1 << 15;
     }
 }
 

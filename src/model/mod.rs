@@ -1,12 +1,18 @@
 //! A second implementation of Zend's memory rules, driven by the real compiler's opcodes.
 #![forbid(unsafe_code)]
 
+// First, for its `text!` macro.
+#[macro_use]
+mod vm;
+
 pub mod collector;
+mod core;
 pub mod host;
+mod library;
+pub mod limits;
 pub mod observer;
 
-use host::Host;
-use observer::Observer;
+pub use vm::run;
 
 /// A rule broken on purpose, to prove that the comparison notices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, strum::EnumString)]
@@ -38,9 +44,4 @@ pub enum Ending {
 pub struct Run {
     pub ending: Ending,
     pub output: Vec<u8>,
-}
-
-/// Runs the host's script by the rules of the host's PHP.
-pub fn run(_host: &mut dyn Host, _observer: &mut dyn Observer, _fault: Option<Fault>) -> Run {
-    Run { ending: Ending::Unsupported { construct: "any script".into(), line: 0 }, output: Vec::new() }
 }

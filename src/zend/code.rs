@@ -75,7 +75,7 @@ pub enum Passing {
     PreferReference,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Name,
     pub passing: Passing,

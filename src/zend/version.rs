@@ -22,6 +22,92 @@ impl Version {
     }
 }
 
+/// Declares a method for each difference, true from the given branch on.
+macro_rules! differences {
+    ($($(#[$doc:meta])* $name:ident: $since:literal,)*) => {
+        impl Version {
+            $($(#[$doc])* pub fn $name(self) -> bool {
+                self.branch() >= $since
+            })*
+        }
+    };
+}
+
+differences! {
+    /// An assignment copies its result before it releases the old value.
+    releases_after_copying_result: 803,
+    /// After `$a = []; $a[-5] = …`, the next key is -4.
+    continues_negative_keys_of_empty_array: 803,
+    /// A `foreach` by reference keeps its place in a copy of its array.
+    copies_loop_positions: 803,
+    /// Removing the last elements moves a `foreach` by reference back, so it sees what is appended.
+    clamps_loop_positions: 803,
+    /// A `WeakMap` value that alone holds its key is garbage.
+    collects_weak_map_entries: 803,
+    /// `__clone` may assign each readonly property once.
+    lets_clone_reinitialize: 803,
+    /// The exception handler is unset while it runs, and also serves during shutdown.
+    suspends_exception_handler: 803,
+    /// Messages say `true` or `false` where they said `bool`, and some are reworded.
+    names_values_in_errors: 803,
+    /// Messages name the type of an illegal offset.
+    names_illegal_offsets: 803,
+    /// A `__get` result of the wrong type has a message of its own.
+    blames_getter_for_types: 803,
+    /// `[...$list]` sizes the new array in one step.
+    unpacks_lists_at_once: 803,
+    /// `gc_status()` has times and flags.
+    reports_collector_times: 803,
+    /// `get_class()` without an argument is deprecated.
+    deprecates_bare_get_class: 803,
+    /// `E_USER_ERROR` is deprecated.
+    deprecates_user_errors: 804,
+    /// The error for `...` names what was given.
+    names_unpacked_type: 804,
+    /// An unhandled `match` names an enum case.
+    names_unmatched_enums: 804,
+    /// A diagnostic is printed past a zero byte.
+    prints_whole_messages: 804,
+    /// Comparing a cycle throws, where it was fatal.
+    throws_on_recursive_comparison: 804,
+    /// A readonly property is `protected(set)`.
+    lets_subclasses_initialize_readonly: 804,
+    /// A write into a readonly array is reported as indirect.
+    calls_readonly_writes_indirect: 804,
+    /// A finished generator holds its closure until it is freed.
+    generators_keep_their_closure: 804,
+    /// `var_dump` gives a closure's name, file and line.
+    shows_where_closures_are_written: 804,
+    /// Null as an array key is deprecated.
+    deprecates_null_as_key: 805,
+    /// The warning for a constant defined twice announces an error.
+    deprecates_redefining_constants: 805,
+    /// `[$a] = 1` warns.
+    warns_when_destructuring_scalars: 805,
+    /// The errors of `clone` are those of a function.
+    clone_is_a_function: 805,
+    /// Enum cases are not collectable.
+    never_collects_enums: 805,
+    /// Nor is `f(...)` without an object.
+    never_collects_static_wrappers: 805,
+    /// An enum case equals `true`.
+    compares_enums_with_bools: 805,
+    /// `zend.exception_ignore_args` hides the value of an unhandled `match`.
+    hides_unmatched_values: 805,
+    /// A missing trait throws, where it was fatal.
+    throws_for_missing_trait: 805,
+    /// A shutdown function holds its closure and object, not the callable as given.
+    resolves_shutdown_functions: 805,
+    /// x
+    yields_from_finished_generators: 900,
+    /// x
+    rewinds_closed_generators_as_traversal: 900,
+    /// The collector passes over strings and resources, so `gc_collect_cycles()` does not count them.
+    collector_skips_strings: 805,
+    /// `isset` does not hold a property's name while `__isset` runs.
+    isset_borrows_name: 804,
+}
+
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.0 / 10_000, self.0 / 100 % 100, self.0 % 100)

@@ -28,17 +28,25 @@ pub struct RootBuffer<Id> {
     pub slots: Vec<Root<Id>>,
     vacant: Vec<u32>,
     pub threshold: u32,
+    /// The most that the slots or the threshold have ever been.
+    most_slots: u32,
 }
 
 impl<Id: Copy> Default for RootBuffer<Id> {
     fn default() -> Self {
-        Self { slots: vec![Root::Unused], vacant: Vec::new(), threshold: FIRST_THRESHOLD }
+        Self { slots: vec![Root::Unused], vacant: Vec::new(), threshold: FIRST_THRESHOLD, most_slots: 0 }
     }
 }
 
 impl<Id: Copy> RootBuffer<Id> {
     pub fn count(&self) -> u32 {
         (self.slots.len() - 1 - self.vacant.len()) as u32
+    }
+
+    /// The slots allocated, which double at first and then grow in steps.
+    pub fn capacity(&self) -> u32 {
+        let needed = self.threshold.max(self.most_slots);
+        if needed <= 1 << 17 { needed.next_power_of_two() } else { needed.next_multiple_of(1 << 17) }
     }
 
     /// Whether one more root starts a run.
@@ -52,6 +60,7 @@ impl<Id: Copy> RootBuffer<Id> {
             self.slots.len() as u32 - 1
         });
         self.slots[index as usize] = root;
+        self.most_slots = self.most_slots.max(index + 1).max(self.threshold);
         index
     }
 

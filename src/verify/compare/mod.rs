@@ -156,6 +156,8 @@ fn is_alike((engine, ours): (&Graph, NodeId), (model, theirs): (&Graph, NodeId))
     a.kind == b.kind
         && match a.kind {
             Kind::Null => true,
+            // The model stops at any use of these but a difference, which it knows and which is compared.
+            Kind::Int | Kind::Float if b.flags.contains(Flags::UNKNOWN) => true,
             Kind::Bool | Kind::Int => a.identity == b.identity,
             Kind::Float => a.identity == b.identity || (is_nan(a.identity) && is_nan(b.identity)),
             Kind::Holder | Kind::Frame => engine.name(ours) == model.name(theirs),

@@ -1,0 +1,161 @@
+//! An internal function's arguments, checked against its signature and converted.
+
+use crate::{
+    model::vm::{frame::Presence, prelude::*},
+    zend::code::Parameter,
+};
+
+/// All borrowed. The typed accessors rely on the signature's check.
+pub struct Arguments {
+    pub callee: Callee,
+    values: Vec<Value>,
+    /// Named arguments that no parameter matched.
+    pub named: Option<Id>,
+}
+
+impl Arguments {
+    /// Undefined if it was left out, and a reference if it was passed as one.
+    pub fn get(&self, index: usize) -> Value {
+        self.values.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn rest(&self, first: usize) -> &[Value] {
+        self.values.get(first..).unwrap_or_default()
+    }
+
+    pub fn int(&self, index: usize) -> Option<i64> {
+        self.get(index).as_int()
+    }
+
+    pub fn flag(&self, index: usize) -> Option<bool> {
+        if let Value::Bool(flag) = self.get(index) { Some(flag) } else { None }
+    }
+
+    /// A required string, array or object.
+    pub fn id(&self, index: usize) -> Id {
+        self.get(index).id().expect("the signature requires a value with an id")
+    }
+
+    pub fn this(&self) -> Id {
+        self.callee.this.expect("a method that is not static has an object")
+    }
+
+    /// Throws about an argument: `f(): Argument #1 ($x) ` and then `problem`.
+    pub fn reject(&self, vm: &mut Vm, class: &str, index: usize, problem: impl AsRef<[u8]>) -> Value {
+        let message = text![vm.argument_label(&self.callee, index), " ", problem.as_ref()];
+        vm.throw_new(class, message);
+        Value::Undefined
+    }
+
+    /// Throws unless the argument can be called.
+    pub fn callback(&self, vm: &mut Vm, index: usize) -> Option<Callee> {
+        let declared = self.callee.routine.parameter(index).and_then(|parameter| parameter.declared_type.as_ref());
+        let or_null =
+            if declared.is_some_and(|declared| declared.mask.contains(TypeMask::NULL)) { " or null" } else { "" };
+        match vm.resolve_callable(self.get(index)) {
+            _ if vm.has_failed() => None,
+            Ok(callee) => Some(callee),
+            Err(reason) => {
+                self.reject(vm, "TypeError", index, text!["must be a valid callback", or_null, ", ", reason]);
+                None
+            }
+        }
+    }
+
+    /// A warning that starts with the function's name.
+    pub fn warn(&self, vm: &mut Vm, message: impl AsRef<[u8]>) {
+        let message = text![vm.callee_name(&self.callee), "(): ", message.as_ref()];
+        vm.warn(message);
+    }
+}
+
+/// `converted` receives the new values that the frame does not take over.
+pub(super) fn check(vm: &mut Vm, converted: &mut Vec<Value>) -> Option<Arguments> {
+    let call = &vm.frame().call;
+    let mut arguments = Arguments { callee: call.callee.clone(), values: call.arguments.clone(), named: call.named };
+    let routine = arguments.callee.routine.clone();
+    if routine.is_synthetic() {
+        return Some(arguments);
+    }
+    check_count(vm, &arguments)?;
+    for index in 0..arguments.values.len() {
+        let given = arguments.values[index];
+        let Some(value) = convert(vm, &arguments, index, routine.parameter(index)?)? else { continue };
+        arguments.values[index] = value;
+        // A string replaces the argument in the frame; a number is only read from it.
+        if value.as_string().is_some() && vm.frame().presence == Presence::Real {
+            vm.frame_mut().call.arguments[index] = value;
+            vm.release(given);
+        } else {
+            converted.push(value);
+        }
+    }
+    Some(arguments)
+}
+
+fn check_count(vm: &mut Vm, arguments: &Arguments) -> Option<()> {
+    let routine = &arguments.callee.routine;
+    let (given, least) = (arguments.values.len(), routine.function.required as usize);
+    let most = if routine.is(Modifiers::VARIADIC) { usize::MAX } else { routine.parameter_count() };
+    if (least..=most).contains(&given) {
+        return Some(());
+    }
+    let (bound, count) = match given < least {
+        _ if least == most => ("exactly ", least),
+        true => ("at least ", least),
+        false => ("at most ", most),
+    };
+    let expected = text![bound, count, if count == 1 { " argument, " } else { " arguments, " }];
+    let message = text![vm.callee_name(&arguments.callee), "() expects ", expected, given, " given"];
+    vm.throw_new("ArgumentCountError", message);
+    None
+}
+
+/// `None` if it throws, and `Some(None)` if the argument is fine as it is. Functions check their callbacks themselves.
+fn convert(vm: &mut Vm, arguments: &Arguments, index: usize, parameter: &Parameter) -> Option<Option<Value>> {
+    let value = vm.heap.deref(arguments.get(index));
+    let Some(declared) =
+        parameter.declared_type.as_ref().filter(|declared| !declared.mask.contains(TypeMask::CALLABLE))
+    else {
+        return Some(None);
+    };
+    if matches!(value, Value::Usage { .. }) && declared.mask != TypeMask::ANY {
+        vm.unknown_usage();
+        return None;
+    }
+    if vm.has_type(value, declared, arguments.callee.scope) {
+        return Some(None);
+    }
+    let (mask, is_strict) = (declared.mask, vm.is_caller_strict());
+    let scalars = TypeMask::INT | TypeMask::FLOAT | TypeMask::STRING | TypeMask::BOOL;
+    let coerced = if value == Value::Null && !is_strict && mask.intersects(scalars) {
+        let position = text![
+            "#",
+            index + 1,
+            if index < arguments.callee.routine.parameter_count() {
+                text![" ($", parameter.name, ")"]
+            } else {
+                Vec::new()
+            }
+        ];
+        let function = vm.callee_name(&arguments.callee);
+        vm.deprecate(text![
+            function,
+            "(): Passing null to parameter ",
+            position,
+            " of type ",
+            declared.text,
+            " is deprecated"
+        ]);
+        let is_bool = (mask & scalars) == TypeMask::BOOL;
+        if is_bool { Some(Value::Bool(false)) } else { vm.coerce(Value::Bool(false), mask, false) }
+    } else {
+        vm.coerce(value, mask, is_strict)
+    };
+    if coerced.is_none() && !vm.has_failed() {
+        // Where an object will do for an array, the engine names only the array.
+        let wanted = if mask == TypeMask::ARRAY | TypeMask::OBJECT { "array" } else { &declared.text };
+        arguments.reject(vm, "TypeError", index, text!["must be of type ", wanted, ", ", vm.describe(value), " given"]);
+    }
+    coerced.filter(|_| !vm.has_failed()).map(Some)
+}

@@ -1,0 +1,498 @@
+//! What reading, writing, testing and unsetting a property does, magic accessors included.
+
+use super::{assignments::Target, classes::visibility, prelude::*, text::unmangle};
+use crate::model::core::Guard;
+
+/// What a name means on a class, from the current scope.
+pub enum Found {
+    Declared(Rc<Property>),
+    Dynamic,
+    /// There is such a property, and the scope may not see it.
+    Hidden,
+}
+
+/// Where a write into a property goes.
+pub(super) enum Writable {
+    Slot(Target),
+    /// There is no slot to hand out: the value must be read and written.
+    Overloaded,
+    Failed,
+}
+
+/// The outcome of a write.
+pub(super) enum Written {
+    /// The slot, and the old value to release.
+    Stored((Place, Value)),
+    Magic,
+    Failed,
+}
+
+impl Vm<'_> {
+    pub(super) fn check_modelled(&mut self, property: &Property) {
+        let restricts_set = property.modifiers.intersects(Modifiers::PRIVATE_SET | Modifiers::PROTECTED_SET);
+        if property.modifiers.contains(Modifiers::HOOKED) {
+            self.unsupported("property hooks");
+        } else if restricts_set && !property.modifiers.contains(Modifiers::READONLY) {
+            self.unsupported("asymmetric visibility");
+        }
+    }
+
+    /// The private property of the scope's class, where that is an ancestor of `class`.
+    fn scope_private(&mut self, class: &LoadedClass, name: &[u8]) -> Option<Rc<Property>> {
+        let scope = self.class(self.scope()?);
+        let is_own =
+            |property: &&Rc<Property>| property.modifiers.contains(Modifiers::PRIVATE) && property.class == scope.id();
+        scope.properties.get(name).filter(is_own).filter(|_| self.is_subclass(class.id(), scope.id())).cloned()
+    }
+
+    pub fn find_property(&mut self, class: &LoadedClass, name: &[u8], is_quiet: bool) -> Found {
+        let Some(mut property) = class.properties.get(name).cloned() else {
+            if name.first() != Some(&0) {
+                return Found::Dynamic;
+            }
+            if !is_quiet {
+                self.throw_error(text!["Cannot access property starting with \"\\0\""]);
+            }
+            return Found::Hidden;
+        };
+        let is_static = |property: &Property| property.modifiers.contains(Modifiers::STATIC);
+        if property.modifiers.contains(Modifiers::SHADOWS_PRIVATE)
+            && let Some(own) = self.scope_private(class, name).filter(|own| !is_static(own) || is_static(&property))
+        {
+            property = own;
+        }
+        if !self.may_access(property.modifiers, property.class, property.class, self.scope()) {
+            if property.modifiers.contains(Modifiers::PRIVATE) && property.class != class.id() {
+                return Found::Dynamic;
+            }
+            if !is_quiet {
+                let visibility = visibility(property.modifiers);
+                self.throw_error(text!["Cannot access ", visibility, " property ", class.name(), "::$", name]);
+            }
+            return Found::Hidden;
+        }
+        if is_static(&property) {
+            if !is_quiet {
+                self.notice(text!["Accessing static property ", class.name(), "::$", name, " as non static"]);
+            }
+            return Found::Dynamic;
+        }
+        self.check_modelled(&property);
+        Found::Declared(property)
+    }
+
+    /// Whether the current scope sees this entry of an object's property table.
+    pub fn is_visible(&mut self, object: Id, key: &Key, is_dynamic: bool) -> bool {
+        let Key::String(_, key) = key else { return true };
+        let (owner, name) = unmangle(key);
+        match self.find_property(&self.class_of(object), name, true) {
+            _ if is_dynamic && owner.is_some() => true,
+            Found::Declared(property) => *property.key == **key,
+            Found::Dynamic => is_dynamic,
+            Found::Hidden => false,
+        }
+    }
+
+    pub(super) fn declared_slots(&mut self, object: Id) -> Vec<(Key, Place)> {
+        let class = self.class_of(object);
+        let properties = class.class.slots.iter().filter_map(|(property, _)| property.as_ref());
+        properties.map(|property| (self.interned_key(&property.key), Place::Property(object, property.slot))).collect()
+    }
+
+    /// Borrowed. Once built, the table stays for the object's life.
+    pub fn property_table(&mut self, object: Id) -> Id {
+        if let Some(table) = self.heap.object(object).table {
+            return table;
+        }
+        let class = self.class_of(object);
+        class.class.properties.iter().for_each(|property| self.check_modelled(property));
+        let slots = class.class.slots.len() as u32;
+        let table =
+            self.heap.new_array(Table::new(if slots > 0 { Layout::Hashed } else { Layout::Unallocated }, slots));
+        for (key, place) in self.declared_slots(object) {
+            self.heap.insert(table, key, Value::Indirect(place));
+        }
+        *self.heap.object_mut(object).table.insert(table)
+    }
+
+    /// The table, if there is one, separated from the arrays and clones that share it.
+    pub fn own_property_table(&mut self, object: Id) -> Option<Id> {
+        let table = self.heap.separate(self.heap.object(object).table?);
+        Some(*self.heap.object_mut(object).table.insert(table))
+    }
+
+    /// The slot of a property that exists, though perhaps without a value.
+    fn existing_slot(&mut self, object: Id, name: Id, found: &Found, will_write: bool) -> Option<Place> {
+        let table = match found {
+            Found::Declared(property) => return Some(Place::Property(object, property.slot)),
+            Found::Dynamic if will_write => self.own_property_table(object)?,
+            Found::Dynamic => self.heap.object(object).table?,
+            Found::Hidden => return None,
+        };
+        self.heap.find(table, &self.heap.name_key(name))
+    }
+
+    /// An object remembers the names that its accessors were called for: the last one, or all once two were in use.
+    fn guard(&mut self, object: Id, name: Id) -> &mut Guard {
+        let guards = &self.heap.object(object).guards;
+        let known = guards.iter().position(|guard| self.heap.text(guard.0) == self.heap.text(name));
+        let index = known.unwrap_or_else(|| {
+            self.forget_usage();
+            self.heap.hold(name);
+            if let [(former, Guard::NONE)] = self.heap.object(object).guards[..] {
+                self.heap.object_mut(object).guards.clear();
+                self.release(Value::String(former));
+            }
+            let guards = &mut self.heap.object_mut(object).guards;
+            guards.push((name, Guard::NONE));
+            guards.len() - 1
+        });
+        &mut self.heap.object_mut(object).guards[index].1
+    }
+
+    /// Whether the class has this accessor, and it is not already running for this name.
+    fn may_call_accessor(&mut self, object: Id, name: Id, accessor: Guard) -> bool {
+        self.class_of(object).has_method(accessor.method()) && !self.guard(object, name).contains(accessor)
+    }
+
+    fn call_accessor(&mut self, object: Id, name: Id, accessor: Guard, value: Option<Value>) -> Value {
+        let text = self.text(name);
+        *self.guard(object, name) |= accessor;
+        let arguments: Vec<_> = [Value::String(name)].into_iter().chain(value).collect();
+        let result = self.call_method(object, accessor.method(), &arguments);
+        if self.heap.is_live(object) {
+            let guards = &self.heap.object(object).guards;
+            if let Some(index) = guards.iter().position(|guard| *self.heap.text(guard.0) == text) {
+                self.heap.object_mut(object).guards[index].1 -= accessor;
+            }
+        }
+        result
+    }
+
+    fn accessor_says(&mut self, object: Id, name: Id, accessor: Guard) -> bool {
+        let answer = self.call_accessor(object, name, accessor, None);
+        let is_true = self.is_true(answer);
+        self.release(answer);
+        is_true
+    }
+
+    fn reject_readonly(&mut self, property: &Property, verb: &str) {
+        let message = text!["Cannot ", verb, " readonly property ", self.property_label(property)];
+        self.throw_error(message);
+    }
+
+    fn reject_uninitialized(&mut self, property: &Property) {
+        let message =
+            text!["Typed property ", self.property_label(property), " must not be accessed before initialization"];
+        self.throw_error(message);
+    }
+
+    fn warn_undefined_property(&mut self, class: &LoadedClass, name: &[u8]) {
+        self.warn(text!["Undefined property: ", class.name(), "::$", super::text::until_nul(name)]);
+    }
+
+    /// Perhaps a reference.
+    pub fn read_property(&mut self, object: Id, name: Id, access: Access) -> Value {
+        let (class, text) = (self.class_of(object), self.text(name));
+        let found = self.find_property(&class, &text, access == Access::Probe || class.has_method("__get"));
+        let stored =
+            self.existing_slot(object, name, &found, false).map(|place| self.heap.get(place)).unwrap_or_default();
+        let typed = found.typed();
+        if let Some(property) =
+            typed.filter(|property| property.modifiers.contains(Modifiers::READONLY) && access.is_write())
+        {
+            match stored {
+                // A copy of the handle, so that the object can change and the property cannot.
+                Value::Object(_) => return self.heap.share(stored),
+                _ if stored.is_defined() && !self.version.calls_readonly_writes_indirect() => {
+                    self.reject_readonly(property, "modify")
+                }
+                _ if !stored.is_defined() && access == Access::Unset => {}
+                _ => self.reject_readonly(property, "indirectly modify"),
+            }
+            return Value::Null;
+        }
+        if stored.is_defined() {
+            return self.heap.share(stored);
+        }
+        if matches!(found, Found::Hidden) && self.has_failed() {
+            return Value::Null;
+        }
+        if stored != Value::Uninitialized
+            && let Some(value) = self.read_magic(object, name, access, typed)
+        {
+            return value;
+        }
+        match typed {
+            _ if access == Access::Probe => {}
+            _ if matches!(found, Found::Hidden) => _ = self.find_property(&class, &text, false),
+            Some(property) => self.reject_uninitialized(property),
+            None => self.warn_undefined_property(&class, &text),
+        }
+        Value::Null
+    }
+
+    fn read_magic(&mut self, object: Id, name: Id, access: Access, typed: Option<&Rc<Property>>) -> Option<Value> {
+        let asks_first = access == Access::Probe && self.may_call_accessor(object, name, Guard::ISSET);
+        if !asks_first && !self.may_call_accessor(object, name, Guard::GET) {
+            return None;
+        }
+        let (class, text) = (self.class_of(object), self.text(name));
+        let kept_name = asks_first.then(|| self.heap.share(Value::String(name))).unwrap_or_default();
+        self.heap.hold(object);
+        let mut value = Value::Null;
+        if !asks_first
+            || (self.accessor_says(object, name, Guard::ISSET) && self.may_call_accessor(object, name, Guard::GET))
+        {
+            value = self.call_accessor(object, name, Guard::GET, None);
+            if access.is_write() && value.is_defined() && !matches!(value, Value::Reference(_) | Value::Object(_)) {
+                let property = text![class.name(), "::$", text];
+                self.notice(text!["Indirect modification of overloaded property ", property, " has no effect"]);
+            }
+            if let Some(property) = typed {
+                value = self.fit_getter_result(&class, property, value.or_null());
+            }
+        }
+        self.release(Value::Object(object));
+        self.release(kept_name);
+        Some(value.or_null())
+    }
+
+    /// What `__get` returns for a typed property that was unset must still be of its type.
+    fn fit_getter_result(&mut self, class: &LoadedClass, property: &Property, value: Value) -> Value {
+        let is_strict = class.class.methods[&b"__get"[..]].modifiers.contains(Modifiers::STRICT_TYPES);
+        let block = self.heap.new_block(vec![value]);
+        let had_failed = self.has_failed();
+        if !self.fits_by_reference(property, Place::Slot(block, 0), is_strict)
+            && !had_failed
+            && self.version.blames_getter_for_types()
+            && self.constraints(value).is_empty()
+            && let Some(error) = self.exception
+        {
+            let (owner, label) = (self.class(property.class), self.typed_label(property));
+            let returned = text!["Value of type ", self.type_name(value), " returned from ", owner.name(), "::__get()"];
+            let message = self.string(text![returned, " must be compatible with unset ", label]);
+            self.put(self.exception_slot(error, "message"), message);
+        }
+        self.heap.drop_block(block);
+        self.heap.get(Place::Slot(block, 0))
+    }
+
+    fn may_initialize(&mut self, class: &LoadedClass, property: &Property, verb: &str) -> bool {
+        let scope = self.scope();
+        let is_modern = self.version.lets_subclasses_initialize_readonly();
+        let redeclares = |vm: &mut Self, scope| {
+            vm.is_subclass(class.id(), scope)
+                && vm.class(scope).properties.get(&property.name).is_some_and(|p| p.class == scope)
+        };
+        let is_private = property.modifiers.intersects(Modifiers::PRIVATE | Modifiers::PRIVATE_SET);
+        let is_allowed = match is_modern {
+            true if !is_private && !property.modifiers.intersects(Modifiers::PROTECTED | Modifiers::PROTECTED_SET) => {
+                true
+            }
+            true if !is_private => self.may_access(Modifiers::PROTECTED, property.class, property.class, scope),
+            _ => scope.is_some_and(|scope| scope == property.class || redeclares(self, scope)),
+        };
+        if !is_allowed {
+            let (label, scope) = (self.property_label(property), self.scope_name(scope));
+            let action = match (is_modern, verb) {
+                (false, _) => text![verb],
+                (true, _) if is_private => text![verb.replace("initialize", "modify"), " private(set)"],
+                (true, _) => text![verb.replace("initialize", "modify"), " protected(set)"],
+            };
+            let kind = if is_modern && is_private { " property " } else { " readonly property " };
+            self.throw_error(text!["Cannot ", action, kind, label, " from ", scope]);
+        }
+        is_allowed
+    }
+
+    /// A readonly property that has a value changes only once, inside `__clone`.
+    pub(super) fn may_change(&mut self, object: Id, property: &Property, verb: &str) -> bool {
+        if !property.modifiers.contains(Modifiers::READONLY) {
+            return true;
+        }
+        let reinitable = &mut self.heap.object_mut(object).reinitable;
+        if let Some(index) = reinitable.iter().position(|&slot| slot == property.slot) {
+            reinitable.swap_remove(index);
+            return true;
+        }
+        self.reject_readonly(property, verb);
+        false
+    }
+
+    fn may_add_dynamic(&mut self, object: Id, name: Id) -> bool {
+        let class = self.class_of(object);
+        let label = text![class.name(), "::$", self.text(name)];
+        let is_allowed = match class.class.modifiers {
+            modifiers if modifiers.contains(Modifiers::FORBIDS_DYNAMIC_PROPERTIES) => false,
+            modifiers if modifiers.contains(Modifiers::ALLOWS_DYNAMIC_PROPERTIES) => return true,
+            _ => self
+                .guarding(object, |vm| {
+                    vm.deprecate(text!["Creation of dynamic property ", label, " is deprecated"]);
+                    Some(())
+                })
+                .is_some(),
+        };
+        if !is_allowed && !self.has_failed() {
+            self.throw_error(text!["Cannot create dynamic property ", label]);
+        }
+        is_allowed
+    }
+
+    /// Takes `value`.
+    pub(super) fn add_dynamic(&mut self, object: Id, name: Id, value: Value) -> Place {
+        let (table, key) = (self.property_table(object), self.heap.name_key(name));
+        if self.heap.find(table, &key).is_some() {
+            self.unsupported("an error handler that creates the property being created");
+        }
+        self.heap.insert(table, key, value)
+    }
+
+    pub(super) fn write_property(&mut self, object: Id, name: Id, value: Value) -> Written {
+        let (class, text) = (self.class_of(object), self.text(name));
+        let found = self.find_property(&class, &text, class.has_method("__set"));
+        let slot = self.existing_slot(object, name, &found, true);
+        let stored = slot.map(|place| self.heap.get(place)).unwrap_or_default();
+        if matches!(found, Found::Hidden) && self.has_failed() {
+            return Written::Failed;
+        }
+        if stored == Value::Undefined && self.may_call_accessor(object, name, Guard::SET) {
+            self.heap.hold(object);
+            let result = self.call_accessor(object, name, Guard::SET, Some(value));
+            self.release(result);
+            self.release(Value::Object(object));
+            return Written::Magic;
+        }
+        let Some(place) = slot else {
+            if matches!(found, Found::Hidden) {
+                self.find_property(&class, &text, false);
+            } else if self.may_add_dynamic(object, name) {
+                let value = self.heap.share(value);
+                return Written::Stored((self.add_dynamic(object, name, value), Value::Undefined));
+            }
+            return Written::Failed;
+        };
+        let Some(property) = found.typed() else {
+            let value = self.heap.share(value);
+            return Written::Stored(self.store(place, value, true, self.is_strict()));
+        };
+        let is_allowed = match stored.is_defined() {
+            true => self.may_change(object, property, "modify"),
+            false => {
+                !property.modifiers.contains(Modifiers::READONLY) || self.may_initialize(&class, property, "initialize")
+            }
+        };
+        if !is_allowed {
+            return Written::Failed;
+        }
+        let value = self.heap.share(value);
+        let Some(value) = self.fit_property(property, value, self.is_strict()) else {
+            self.release(value);
+            return Written::Failed;
+        };
+        Written::Stored(self.store(place, value, true, self.is_strict()))
+    }
+
+    /// For a write whose result nobody wants.
+    pub fn set_property(&mut self, object: Id, name: Id, value: Value) {
+        if let Written::Stored((_, old)) = self.write_property(object, name, value) {
+            self.release(old);
+        }
+    }
+
+    pub(super) fn writable_property(&mut self, object: Id, name: Id, access: Access) -> Writable {
+        let (class, text) = (self.class_of(object), self.text(name));
+        let found = self.find_property(&class, &text, class.has_method("__get"));
+        if matches!(found, Found::Hidden) {
+            return if class.has_method("__get") { Writable::Overloaded } else { Writable::Failed };
+        }
+        let slot = self.existing_slot(object, name, &found, true);
+        let stored = slot.map(|place| self.heap.get(place)).unwrap_or_default();
+        if stored == Value::Undefined && self.may_call_accessor(object, name, Guard::GET) {
+            return Writable::Overloaded;
+        }
+        let place = match (slot, found.typed()) {
+            (_, Some(property)) if !stored.is_defined() && access == Access::Modify => {
+                self.reject_uninitialized(property);
+                return Writable::Failed;
+            }
+            (_, Some(property)) if property.modifiers.contains(Modifiers::READONLY) => return Writable::Overloaded,
+            (Some(place), typed) if stored.is_defined() || typed.is_some() => {
+                return Writable::Slot(Target::new(place, typed));
+            }
+            (Some(place), _) => {
+                self.heap.set(place, Value::Null);
+                place
+            }
+            (None, _) if self.may_add_dynamic(object, name) => self.add_dynamic(object, name, Value::Null),
+            (None, _) => return Writable::Failed,
+        };
+        if access == Access::Modify {
+            self.warn_undefined_property(&class, &text);
+        }
+        Writable::Slot(place.into())
+    }
+
+    pub(super) fn unset_property(&mut self, object: Id, name: Id) {
+        let (class, text) = (self.class_of(object), self.text(name));
+        let found = self.find_property(&class, &text, class.has_method("__unset"));
+        let slot = self.existing_slot(object, name, &found, true);
+        match (slot, &found, slot.map(|place| self.heap.get(place)).unwrap_or_default()) {
+            (Some(Place::Element(table, position)), ..) => self.remove(table, position),
+            (Some(place), Found::Declared(property), Value::Uninitialized) => {
+                if !property.modifiers.contains(Modifiers::READONLY) || self.may_initialize(&class, property, "unset") {
+                    self.heap.set(place, Value::Undefined);
+                }
+            }
+            (Some(place), Found::Declared(property), stored) if stored.is_defined() => {
+                if self.may_change(object, property, "unset") {
+                    if let Value::Reference(reference) = stored {
+                        self.heap.unconstrain(reference, property);
+                    }
+                    self.put(place, Value::Undefined);
+                }
+            }
+            _ if self.has_failed() => {}
+            _ if self.may_call_accessor(object, name, Guard::UNSET) => {
+                let result = self.call_accessor(object, name, Guard::UNSET, None);
+                self.release(result);
+            }
+            (_, Found::Hidden, _) => _ = self.find_property(&class, &text, false),
+            _ => {}
+        }
+    }
+
+    /// `isset`, or with `must_be_true` the opposite of `empty`.
+    pub fn has_property(&mut self, object: Id, name: Id, must_be_true: bool) -> bool {
+        let found = self.find_property(&self.class_of(object), &self.text(name), true);
+        let stored =
+            self.existing_slot(object, name, &found, false).map(|place| self.heap.get(place)).unwrap_or_default();
+        if stored.is_defined() {
+            return if must_be_true { self.is_true(stored) } else { self.heap.deref(stored).is_set() };
+        }
+        if stored == Value::Uninitialized || !self.may_call_accessor(object, name, Guard::ISSET) {
+            return false;
+        }
+        let holds_name = !self.version.isset_borrows_name();
+        let kept_name = holds_name.then(|| self.heap.share(Value::String(name))).unwrap_or_default();
+        self.heap.hold(object);
+        let mut is_there = self.accessor_says(object, name, Guard::ISSET);
+        if is_there && must_be_true {
+            *self.guard(object, name) |= Guard::ISSET;
+            is_there = self.may_call_accessor(object, name, Guard::GET) && self.accessor_says(object, name, Guard::GET);
+            *self.guard(object, name) -= Guard::ISSET;
+        }
+        self.release(Value::Object(object));
+        self.release(kept_name);
+        is_there
+    }
+}
+
+impl Found {
+    fn typed(&self) -> Option<&Rc<Property>> {
+        match self {
+            Self::Declared(property) if property.declared_type.is_some() => Some(property),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Backtraces. They hold the arguments of every call, which is how exceptions keep values alive.
+
+use super::{
+    frame::{Frame, Presence},
+    prelude::*,
+};
+
+#[derive(Clone, Copy, Default)]
+pub struct TraceOptions {
+    pub has_arguments: bool,
+    pub has_objects: bool,
+    /// Leaves out the innermost call, which asked for the trace.
+    pub skips_current: bool,
+    /// 0 for no limit.
+    pub limit: usize,
+}
+
+/// What a trace says of one call. It holds nothing.
+struct Entry {
+    callee: Callee,
+    /// Each with whether it is sensitive.
+    arguments: Vec<(Value, bool)>,
+    named: Option<Id>,
+    /// The file and line at which it is now, if it is user code.
+    position: Option<(Id, u32)>,
+}
+
+impl Vm<'_> {
+    fn entry(&self, frame: &Frame) -> Entry {
+        let is_sensitive = |index| frame.routine().parameter(index).is_some_and(|parameter| parameter.is_sensitive);
+        let arguments = (0..frame.argument_count).map(|index| (frame.argument(&self.heap, index), is_sensitive(index)));
+        Entry {
+            callee: frame.call.callee.clone(),
+            arguments: arguments.collect(),
+            named: frame.call.named,
+            position: frame.routine().file.zip(frame.op().map(|op| op.line)),
+        }
+    }
+
+    pub fn backtrace(&mut self, options: TraceOptions) -> Id {
+        let suspended = |id: &Id| self.generators.get(id)?.frame.as_ref();
+        let shown = self.frames.iter().filter(|frame| frame.presence != Presence::Hidden);
+        let frames = shown.flat_map(|frame| frame.delegators.iter().filter_map(suspended).chain([frame]));
+        let mut entries: Vec<_> = frames.map(|frame| self.entry(frame)).collect();
+        if options.skips_current {
+            entries.pop();
+        }
+        let trace = self.heap.new_array(Table::default());
+        while let Some(entry) = entries.pop() {
+            let is_main = entries.is_empty() && entry.callee.routine.function.name.is_none();
+            if is_main || (options.limit != 0 && self.heap.table(trace).count() as usize == options.limit) {
+                break;
+            }
+            let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options);
+            self.heap.append(trace, Value::Array(row));
+        }
+        trace
+    }
+
+    fn trace_row(&mut self, entry: Entry, called_from: Option<(Id, u32)>, options: TraceOptions) -> Id {
+        let mut fields = Vec::new();
+        if let Some((file, line)) = called_from {
+            fields.extend([("file", self.heap.share(Value::String(file))), ("line", Value::Int(line.into()))]);
+        }
+        let Callee { routine, this, scope, .. } = &entry.callee;
+        fields.push(("function", self.function_name(routine)));
+        if routine.function.name.is_some() {
+            if let Some(class) = scope.or(this.map(|this| self.heap.object(this).class)) {
+                let class = self.class(class);
+                fields.push(("class", self.interned(&class.class.name)));
+                if let Some(this) = this.filter(|_| options.has_objects) {
+                    fields.push(("object", self.heap.share(Value::Object(this))));
+                }
+                fields.push(("type", self.interned(if this.is_some() { "->" } else { "::" })));
+            }
+            if options.has_arguments {
+                fields.push(("args", self.trace_arguments(&entry)));
+            }
+        }
+        let row = self.heap.new_array(Table::new(Layout::Hashed, 0));
+        for (name, value) in fields {
+            let key = self.interned_key(name);
+            self.heap.insert(row, key, value);
+        }
+        row
+    }
+
+    fn trace_arguments(&mut self, entry: &Entry) -> Value {
+        let mut values = Vec::new();
+        for &(value, is_sensitive) in &entry.arguments {
+            let value = self.heap.share_value(value.or_null());
+            let wrapper = is_sensitive.then(|| self.builtin_class("SensitiveParameterValue").id());
+            values.push(wrapper.map_or(value, |class| Value::Object(self.heap.new_object(class, vec![value]))));
+        }
+        let list = self.list(values);
+        self.with_named(list, entry.named, Heap::share_value)
+    }
+
+    /// Takes a list of positional arguments, and adds the named ones.
+    pub(super) fn with_named(&mut self, list: Value, named: Option<Id>, share: fn(&mut Heap, Value) -> Value) -> Value {
+        let (Value::Array(list), Some(named)) = (list, named) else { return list };
+        let list = self.heap.separate(list);
+        for (key, value) in self.heap.entries(named) {
+            let value = share(&mut self.heap, value);
+            self.heap.insert(list, key, value);
+        }
+        Value::Array(list)
+    }
+}
