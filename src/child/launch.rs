@@ -81,6 +81,7 @@ impl Runner<'_> {
             source: program.source.clone().into(),
             name: program.name.as_ref().map(|name| name.as_os_str().as_bytes().into()),
             recording: job.recording(),
+            is_for_php5: job.is_for_php5(),
             keeps_alive: self.keeps_alive,
             job_name: J::NAME.into(),
             job: wire::encode(job).into(),

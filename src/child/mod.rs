@@ -28,6 +28,11 @@ pub trait Job: Serialize + DeserializeOwned {
     /// What the engine's side records. With `None` the script is not executed, and the trace is empty.
     fn recording(&self) -> Option<Recording>;
 
+    /// Whether to compile the script for [`crate::model::php5`].
+    fn is_for_php5(&self) -> bool {
+        false
+    }
+
     /// Runs in the child, on a stack of [`limits::MODEL_STACK`] bytes. Dropping the trace stops the engine.
     fn run(self, host: &mut dyn Host, trace: Trace) -> Result<Self::Report, Error>;
 }
@@ -53,6 +58,7 @@ pub struct Request {
     /// `__FILE__`, where that is not the file on the command line.
     pub name: Option<bstr::BString>,
     pub recording: Option<Recording>,
+    pub is_for_php5: bool,
     /// Whether the child should stay for another request.
     pub keeps_alive: bool,
     job_name: String,

@@ -10,6 +10,7 @@ mod host;
 mod module;
 pub mod pinning;
 pub mod slot;
+mod syntax;
 mod sys;
 pub mod unobserved;
 pub mod view;

@@ -12,8 +12,10 @@ use bstr::ByteSlice;
 
 use super::{
     export::{self, contain, unwind_on_bailout},
-    globals, sys,
-    view::{Array, Value, Zval, slice},
+    globals,
+    syntax::Ast,
+    sys,
+    view::Array,
 };
 
 const LOOKING_FUNCTIONS: [&str; 7] = ["inspect", "refcount", "shares", "dump", "scope", "holders", "predict_unset"];
@@ -64,54 +66,7 @@ unsafe extern "C" fn process(root: *mut sys::zend_ast) {
             && Array::new((*compiler).function_table).find(b"func_num_args").is_some()
         {
             // After a panic the file compiles as it is.
-            let _ = contain(|| looking_functions(Ast(root)).into_iter().for_each(|function| pin(function)));
-        }
-    }
-}
-
-/// A node of the tree being compiled, or null.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(transparent)]
-struct Ast(*mut sys::zend_ast);
-
-impl Ast {
-    fn kind(self) -> u32 {
-        // SAFETY: a node is null or live.
-        unsafe { self.0.as_ref() }.map_or(0, |node| node.kind.into())
-    }
-
-    fn is_declaration(self) -> bool {
-        self.kind() >> sys::ZEND_AST_SPECIAL_SHIFT == 1 && self.kind() >= sys::ZEND_AST_FUNC_DECL
-    }
-
-    fn children<'a>(self) -> &'a [Self] {
-        let kind = self.kind();
-        // SAFETY: the kind says which struct the node is, and how many children it has.
-        unsafe {
-            if self.is_declaration() {
-                let declaration = self.0.cast::<sys::zend_ast_decl>();
-                slice((&raw const (*declaration).child).cast(), (*declaration).child.len())
-            } else if (kind >> sys::ZEND_AST_IS_LIST_SHIFT) & 1 == 1 {
-                let list = self.0.cast::<sys::zend_ast_list>();
-                slice((&raw const (*list).child).cast(), (*list).children as usize)
-            } else if kind >> sys::ZEND_AST_NUM_CHILDREN_SHIFT == 0 {
-                &[]
-            } else {
-                slice((&raw const (*self.0).child).cast(), (kind >> sys::ZEND_AST_NUM_CHILDREN_SHIFT) as usize)
-            }
-        }
-    }
-
-    /// The name that a child spells, or nothing.
-    fn name<'a>(self, child: usize) -> &'a [u8] {
-        let child = self.children()[child];
-        if child.kind() != sys::ZEND_AST_ZVAL {
-            return &[];
-        }
-        // SAFETY: the kind says that the node holds a zval.
-        match unsafe { Zval::new(&raw const (*child.0.cast::<sys::zend_ast_zval>()).val) }.value() {
-            Value::String(name) => name.as_bytes(),
-            _ => &[],
+            let _ = contain(|| looking_functions(Ast(root)).into_iter().for_each(pin));
         }
     }
 }

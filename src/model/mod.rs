@@ -11,6 +11,7 @@ pub mod host;
 mod library;
 pub mod limits;
 pub mod observer;
+pub mod php5;
 
 pub use vm::run;
 

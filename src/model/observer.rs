@@ -99,6 +99,11 @@ pub trait Observer {
     /// Called before each statement, and once after the main script's last. `Break` ends the run.
     fn statement(&mut self, state: &dyn State) -> ControlFlow<()>;
 
+    /// Under PHP 5's rules, also called just after each statement, with the line on which it ended.
+    fn completed(&mut self, _state: &dyn State) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
     /// Whether to record events and report the collector's phases.
     fn wants_events(&self) -> bool {
         false

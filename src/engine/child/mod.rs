@@ -1,6 +1,7 @@
 //! The child's side of [`crate::child`]: takes requests, compiles the script, and forks.
 
 mod installation;
+mod php5;
 mod process;
 mod recorder;
 mod watchdog;
@@ -139,6 +140,9 @@ fn compile(request: &Request, file: &mut sys::zend_file_handle, kind: i32) -> Re
             sys::zend_hash_add_empty_element(included, name);
         }
         (*globals::compiler()).compiler_options |= sys::ZEND_COMPILE_EXTENDED_STMT;
+        if request.is_for_php5 {
+            php5::prepare_compiler();
+        }
         EARLIER_COMPILE.get().expect("the engine has a compiler")(file, kind)
     });
     compiled.map_err(|(Failure::Thrown { message, place, .. } | Failure::Fatal(Diagnostic { message, place, .. }))| {
