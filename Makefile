@@ -21,7 +21,7 @@ ZVALSCOPE = $(PHP) -n -d "extension=$(EXTENSION)" "$(CURDIR)/bin/zvalscope"
 PROVIDE = PHP_CONFIG=$(PHP_CONFIG) tools/provide
 DIST = zvalscope-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: build loadable demo test test-rust test-php test-valgrind test-random conformance bench lint install uninstall dist clean
+.PHONY: build loadable demo test test-rust test-php test-valgrind test-install test-random conformance bench lint install uninstall dist clean
 .NOTPARALLEL:
 
 build:
@@ -59,6 +59,9 @@ conformance: build loadable
 
 test-random: build loadable
 	$(ZVALSCOPE) random --count=$(PROGRAMS) --seed=$(SEED)
+
+test-install: dist
+	tools/test-install $(PHP_CONFIG) "$(CURDIR)/dist/$(DIST).tar.gz"
 
 bench: build loadable
 	@set -e; for bench in $(BENCHES); do \
