@@ -74,7 +74,7 @@ reference (refcount 2) → array(2) (refcount 2, %d bytes, packed, buffered) …
 stdClass#%d (refcount 0, %d bytes)
 array(1) (refcount 1, %d bytes)
   ['\x1B[2J\xFF'] = string(8) "a\x00b\n\"é\xC3" (%s)
-string(2000000) "%r(é){80}%r"… (refcount 0, 1.9 MB)
+string(2000000) "%r(é){80}%r"… (refcount 0, %d bytes)
 -- huge
 52 lines, the last: … 999,950 more
 -- deep

@@ -4,13 +4,14 @@ use anyhow::{Context, Result};
 
 use crate::{
     engine::{
-        export::{Area, Call, Class, Value, function},
+        export::{Area, Call, Class, Value, Word, function},
         pinning,
         slot::{argument_refcount, argument_slot},
         unobserved,
         view::{self, Array, Header, Object, Reference},
     },
     report::words,
+    zend::Color,
 };
 
 pub static AREA: Area = Area {
@@ -20,6 +21,7 @@ pub static AREA: Area = Area {
         function!("shares(mixed $a, mixed $b): bool", shares),
     ],
     classes: &[&REFERENCE, &GC, &ARRAY_LAYOUT, &OBJECT_INFO, &ZVAL],
+    words: &[&NULL, &BOOL, &INT, &FLOAT, &STRING, &ARRAY, &OBJECT, &RESOURCE, &BLACK, &WHITE, &GREY, &PURPLE],
     post_startup: || {
         unobserved::bypass_execute_hooks();
         pinning::install();
@@ -65,6 +67,19 @@ static ARRAY_LAYOUT: Class =
 static OBJECT_INFO: Class =
     Class::new("ObjectInfo", &["string $class", "int $handle", "bool $isDestructed", "bool $isWeaklyReferenced"], &[]);
 
+static NULL: Word = Word::new("null");
+static BOOL: Word = Word::new("bool");
+static INT: Word = Word::new("int");
+static FLOAT: Word = Word::new("float");
+static STRING: Word = Word::new("string");
+static ARRAY: Word = Word::new("array");
+static OBJECT: Word = Word::new("object");
+static RESOURCE: Word = Word::new("resource");
+static BLACK: Word = Word::new("black");
+static WHITE: Word = Word::new("white");
+static GREY: Word = Word::new("grey");
+static PURPLE: Word = Word::new("purple");
+
 /// From here on the engine stores a root's index modulo this.
 const FIRST_COMPRESSED_ROOT: u32 = 512 * 1024;
 
@@ -76,19 +91,27 @@ fn inspect(call: &Call) -> Result<Value> {
     let reference =
         slot.and_then(|slot| if let view::Value::Reference(found) = slot.value() { Some(found) } else { None });
     let (type_name, array, object) = match value {
-        view::Value::Bool(_) => ("bool", None, None),
-        view::Value::Int(_) => ("int", None, None),
-        view::Value::Float(_) => ("float", None, None),
-        view::Value::String(_) => ("string", None, None),
-        view::Value::Array(array) => ("array", Some(array), None),
-        view::Value::Object(object) => ("object", None, Some(object)),
-        view::Value::Resource(_) => ("resource", None, None),
-        _ => ("null", None, None),
+        view::Value::Bool(_) => (&BOOL, None, None),
+        view::Value::Int(_) => (&INT, None, None),
+        view::Value::Float(_) => (&FLOAT, None, None),
+        view::Value::String(_) => (&STRING, None, None),
+        view::Value::Array(array) => (&ARRAY, Some(array), None),
+        view::Value::Object(object) => (&OBJECT, None, Some(object)),
+        view::Value::Resource(_) => (&RESOURCE, None, None),
+        _ => (&NULL, None, None),
     };
     let is_string = matches!(value, view::Value::String(_));
     let is_immutable = header.is_some_and(Header::is_immutable);
-    Ok(ZVAL.object([
-        type_name.into(),
+    let (type_name, refcount, bytes) = (type_name.into(), argument_refcount(call, 0), value.bytes());
+    let is_reference = slot.map(|_| reference.is_some());
+    let [reference, gc, layout, info] = [
+        reference.map_or(Value::NULL, describe_reference),
+        header.map_or(Value::NULL, describe_header),
+        array.map_or(Value::NULL, describe_array),
+        object.map_or(Value::NULL, describe_object),
+    ];
+    Ok(ZVAL.quick_object([
+        type_name,
         passed.type_flags().into(),
         passed.is_refcounted().into(),
         passed.is_collectable().into(),
@@ -96,34 +119,51 @@ fn inspect(call: &Call) -> Result<Value> {
         (is_immutable && is_string).into(),
         (is_immutable && !is_string).into(),
         header.is_some_and(Header::is_persistent).into(),
-        argument_refcount(call, 0).into(),
+        refcount.into(),
         header.map(Header::address).into(),
-        value.bytes().into(),
-        slot.map(|_| reference.is_some()).into(),
-        reference.map(describe_reference).into(),
-        header.map(describe_header).into(),
-        array.map(describe_array).into(),
-        object.map(describe_object).into(),
+        bytes.into(),
+        is_reference.into(),
+        reference,
+        gc,
+        layout,
+        info,
     ]))
 }
 
 fn describe_reference(reference: Reference) -> Value {
     let sources = reference.type_sources().map(|source| [source.class().short_name(), b"::$", source.name()].concat());
-    REFERENCE.object([reference.header().refcount().into(), reference.header().address().into(), Value::list(sources)])
+    REFERENCE.quick_object([
+        reference.header().refcount().into(),
+        reference.header().address().into(),
+        Value::list(sources),
+    ])
 }
 
+#[inline(always)]
 fn describe_header(header: Header) -> Value {
     let root_index = Some(header.root_index()).filter(|index| (1..FIRST_COMPRESSED_ROOT).contains(index));
-    let color: &str = header.color().into();
-    GC.object([header.flags().into(), header.is_buffered().into(), root_index.into(), color.into()])
+    let color = match header.color() {
+        Color::Black => &BLACK,
+        Color::White => &WHITE,
+        Color::Grey => &GREY,
+        Color::Purple => &PURPLE,
+    };
+    GC.quick_object([header.flags().into(), header.is_buffered().into(), root_index.into(), color.into()])
 }
 
+#[inline(always)]
 fn describe_array(array: Array) -> Value {
-    ARRAY_LAYOUT.object([array.count().into(), array.used().into(), array.capacity().into(), array.is_packed().into()])
+    ARRAY_LAYOUT.quick_object([
+        array.count().into(),
+        array.used().into(),
+        array.capacity().into(),
+        array.is_packed().into(),
+    ])
 }
 
+#[inline(always)]
 fn describe_object(object: Object) -> Value {
-    OBJECT_INFO.object([
+    OBJECT_INFO.quick_object([
         Value::name(object.class().name()),
         object.handle().into(),
         object.is_destructed().into(),

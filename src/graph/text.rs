@@ -6,6 +6,9 @@ use bstr::ByteSlice;
 
 /// The bytes as one line of text. What would be invisible, or would steer a terminal, is escaped as in PHP.
 pub fn printable(bytes: &[u8]) -> String {
+    if let Some(plain) = str::from_utf8(bytes).ok().filter(|_| bytes.iter().all(|byte| (b' '..=b'~').contains(byte))) {
+        return plain.into();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -34,6 +37,9 @@ pub fn printable(bytes: &[u8]) -> String {
 
 /// The first `limit` characters, and whether that is all of them.
 pub fn head(bytes: &[u8], limit: usize) -> (&[u8], bool) {
+    if bytes.len() <= limit {
+        return (bytes, true);
+    }
     match bytes.char_indices().nth(limit) {
         Some((end, ..)) => (&bytes[..end], false),
         None => (bytes, true),

@@ -75,8 +75,10 @@ impl<'g> Tree<'g> {
     /// Writes one line, and returns the value whose own slots come next.
     fn write_slot(&mut self, holder: NodeId, edge: &Edge, level: usize) -> Option<NodeId> {
         self.indent(level);
-        if edge.label != Label::Part {
-            let _ = write!(self.out, "{} = ", path::place(self.graph, edge.label));
+        match edge.label {
+            Label::Part => {}
+            Label::Index(index) => self.out.extend(["[", itoa::Buffer::new().format(index), "] = "]),
+            label => self.out.extend([&path::place(self.graph, label), " = "]),
         }
         let mut opened = self.write_value(holder, edge.target);
         if let Some(reference) = opened.filter(|&id| self.graph.node(id).kind == Kind::Reference) {
@@ -99,7 +101,7 @@ impl<'g> Tree<'g> {
         let is_literal =
             node.flags.contains(Flags::INTERNED) || (node.flags.contains(Flags::IMMUTABLE) && detail.size == 0);
         let is_shared = state.slots > 1 && !is_literal;
-        self.out.push_str(&headline(self.graph, id));
+        write_headline(self.graph, id, &mut self.out);
         if is_shared {
             if state.mark == 0 {
                 self.marks += 1;
@@ -116,7 +118,7 @@ impl<'g> Tree<'g> {
             }
             state.is_written = true;
         }
-        self.out.push_str(&facts(node, detail));
+        write_facts(node, detail, &mut self.out);
         Some(id)
     }
 
@@ -139,16 +141,18 @@ fn is_cut(node: &Node) -> bool {
     node.kind != Kind::String && node.flags.contains(Flags::TRUNCATED)
 }
 
-fn headline(graph: &Graph, id: NodeId) -> String {
-    let (node, size) = (graph.node(id), graph.detail(id).size);
-    let literal = words::literal(graph, id, TEXT_LIMIT);
+fn write_headline(graph: &Graph, id: NodeId, out: &mut String) {
+    let (node, mut digits) = (graph.node(id), itoa::Buffer::new());
+    let size = digits.format(graph.detail(id).size);
+    let literal = || words::literal(graph, id, TEXT_LIMIT).unwrap_or_else(|| words::printable(graph.name(id)));
     match node.kind {
-        Kind::String => format!("string({size}) {}", literal.unwrap_or_default()),
-        Kind::Array => format!("array({size})"),
-        Kind::Object => format!("{}#{size}", words::class_name(graph.name(id))),
-        Kind::Resource => format!("resource({})#{size}", words::printable(graph.name(id))),
-        Kind::Reference => "reference".into(),
-        _ => literal.unwrap_or_else(|| words::printable(graph.name(id))),
+        Kind::Int => out.push_str(itoa::Buffer::new().format(node.identity as i64)),
+        Kind::String => out.extend(["string(", size, ") ", &literal()]),
+        Kind::Array => out.extend(["array(", size, ")"]),
+        Kind::Object => out.extend([&words::class_name(graph.name(id)), "#", size]),
+        Kind::Resource => out.extend(["resource(", &literal(), ")#", size]),
+        Kind::Reference => out.push_str("reference"),
+        _ => out.push_str(&literal()),
     }
 }
 
@@ -171,16 +175,23 @@ fn is_counted(node: &Node) -> bool {
 }
 
 /// ` (refcount 2, 376 bytes, packed)`, or nothing for a scalar.
-fn facts(node: &Node, detail: Detail) -> String {
-    let count = is_counted(node).then(|| format!("refcount {}", node.refcount));
-    let bytes = (is_counted(node) && node.kind != Kind::Reference).then(|| words::size(node.bytes));
-    let typed = (node.kind == Kind::Reference && detail.size > 0).then_some("typed");
-    let facts: Vec<_> = [count.as_deref(), bytes.as_deref(), typed]
-        .into_iter()
-        .flatten()
-        .chain(flag_names(node.flags).map(|name| name as &str))
-        .collect();
-    if facts.is_empty() { String::new() } else { format!(" ({})", facts.join(", ")) }
+fn write_facts(node: &Node, detail: Detail, out: &mut String) {
+    let mut separator = " (";
+    let mut fact = |name: &str, value: &str| out.extend([std::mem::replace(&mut separator, ", "), name, value]);
+    if is_counted(node) {
+        fact("refcount ", itoa::Buffer::new().format(node.refcount));
+        match node.kind {
+            Kind::Reference if detail.size > 0 => fact("typed", ""),
+            Kind::Reference => {}
+            _ => fact(itoa::Buffer::new().format(node.bytes), " bytes"),
+        }
+    }
+    if !node.flags.is_empty() {
+        flag_names(node.flags).for_each(|name| fact(name, ""));
+    }
+    if separator == ", " {
+        out.push(')');
+    }
 }
 
 #[derive(Serialize)]

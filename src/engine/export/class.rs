@@ -13,8 +13,12 @@ use super::{
     Function, Value, contain,
     signature::{self, NAMESPACE},
     unwind_on_bailout,
+    value::emalloc,
 };
-use crate::engine::sys;
+use crate::engine::{
+    sys,
+    view::{Object, Zval},
+};
 
 /// A final class with readonly properties. PHP code cannot construct, clone or serialise it.
 pub struct Class {
@@ -54,13 +58,22 @@ impl Class {
     }
 
     /// An instance with these properties, in the order of their declaration.
-    #[inline(always)]
     pub fn object<const N: usize>(&self, properties: [Value; N]) -> Value {
-        // SAFETY: the class was registered at start-up.
-        self.fill(
-            unwind_on_bailout(|| unsafe { allocate(self.entry.load(Relaxed), self.properties.len()) }),
-            properties,
-        )
+        unwind_on_bailout(|| self.quick_object(properties))
+    }
+
+    /// For callers that own none of Rust's memory, which would leak if this reached `memory_limit`.
+    #[inline(always)]
+    pub fn quick_object<const N: usize>(&self, properties: [Value; N]) -> Value {
+        // With nothing to drop on the way, the values go from registers straight to their slots.
+        let properties = mem::ManuallyDrop::new(properties);
+        assert!(N == self.properties.len(), "an object needs a value for each property");
+        // SAFETY: the class was registered at start-up. The object has `N` slots, and a `Value` is a zval.
+        unsafe {
+            let object = allocate(self.entry(), N);
+            (&raw mut (*object).properties_table).cast::<[Value; N]>().write(mem::ManuallyDrop::into_inner(properties));
+            Value::new(sys::IS_OBJECT_EX, sys::zend_value { obj: object })
+        }
     }
 
     /// An instance whose methods reach `payload` through [`Call::this`](super::Call::this).
@@ -71,14 +84,6 @@ impl Class {
             (*instance(object.value.obj)).payload = Some(Box::new(payload));
             Value::new(sys::IS_OBJECT_EX, object.value)
         }
-    }
-
-    #[inline(always)]
-    fn fill<const N: usize>(&self, object: *mut sys::zend_object, properties: [Value; N]) -> Value {
-        assert!(N == self.properties.len(), "an object needs a value for each property");
-        // SAFETY: the object has `N` slots, and a `Value` is a zval.
-        unsafe { (&raw mut (*object).properties_table).cast::<[Value; N]>().write(properties) };
-        Value::new(sys::IS_OBJECT_EX, sys::zend_value { obj: object })
     }
 
     pub(super) fn entry(&self) -> *mut sys::zend_class_entry {
@@ -138,8 +143,7 @@ unsafe fn allocate(entry: *mut sys::zend_class_entry, slots: usize) -> *mut sys:
     let size = size_of::<Instance>() + slots.saturating_sub(1) * size_of::<sys::zval>();
     // SAFETY: the size is small and the block holds an `Instance` with that many slots.
     unsafe {
-        let instance = ext_php_rs::alloc::emalloc(std::alloc::Layout::from_size_align_unchecked(size, 8));
-        let instance = instance.cast::<Instance>();
+        let instance = emalloc(size).cast::<Instance>();
         (&raw mut (*instance).payload).write(None);
         let object = &raw mut (*instance).object;
         sys::zend_object_std_init(object, entry);
@@ -187,7 +191,14 @@ unsafe extern "C" fn free(object: *mut sys::zend_object) {
             // A payload that panics while it is dropped can only be leaked.
             let _ = contain(|| drop(payload));
         }
-        sys::zend_object_std_dtor(object);
+        // The standard handler also provides for references and magic, which a result never has.
+        let view = Object::new(object);
+        if view.properties().is_some() || view.is_weakly_referenced() {
+            return sys::zend_object_std_dtor(object);
+        }
+        for slot in view.slots().iter().map(Zval::of).filter(|slot| slot.is_refcounted()) {
+            sys::zval_ptr_dtor(slot.as_ptr());
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub use class::{Class, Enum};
 pub use failure::{contain, unwind_on_bailout};
 pub use setting::Setting;
 pub use signature::Function;
-pub use value::{Value, echo};
+pub use value::{Value, Word, echo};
 
 /// What one part of the product adds to PHP.
 pub struct Area {
@@ -33,6 +33,7 @@ pub struct Area {
     pub classes: &'static [&'static Class],
     pub enums: &'static [&'static Enum],
     pub settings: &'static [&'static Setting],
+    pub words: &'static [&'static Word],
     /// Runs when the module starts, once everything is registered.
     pub startup: fn(),
     /// Runs once every other extension has started too.
@@ -51,6 +52,7 @@ impl Area {
         classes: &[],
         enums: &[],
         settings: &[],
+        words: &[],
         startup: || (),
         post_startup: || (),
         shutdown: || (),
@@ -81,6 +83,7 @@ pub(super) unsafe fn register(areas: &[&Area], module_type: i32, module_number: 
     unsafe {
         failure::register_exception();
         for area in areas {
+            area.words.iter().for_each(|declared| declared.register());
             area.enums.iter().for_each(|declared| declared.register());
             area.classes.iter().for_each(|declared| declared.register());
             area.settings.iter().for_each(|declared| declared.register(module_type, module_number));

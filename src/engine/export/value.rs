@@ -1,6 +1,10 @@
 //! PHP values that we make and own.
 
-use std::{alloc::Layout, mem::ManuallyDrop, ptr};
+use std::{
+    mem::ManuallyDrop,
+    ptr,
+    sync::atomic::{AtomicPtr, Ordering::Relaxed},
+};
 
 use super::unwind_on_bailout;
 use crate::engine::{
@@ -26,7 +30,8 @@ impl Value {
     pub fn string(text: impl AsRef<[u8]>) -> Self {
         let text = text.as_ref();
         let header = std::mem::offset_of!(sys::zend_string, val);
-        let string = allocate::<sys::zend_string>((header + text.len() + 1).next_multiple_of(8));
+        let size = (header + text.len() + 1).next_multiple_of(8);
+        let string = unwind_on_bailout(|| emalloc(size)).cast::<sys::zend_string>();
         // SAFETY: the block has room for the header, the text and the terminator.
         unsafe {
             (*string).gc.refcount = 1;
@@ -111,16 +116,50 @@ impl Value {
 }
 
 impl Drop for Value {
+    #[inline(always)]
     fn drop(&mut self) {
-        // SAFETY: we own one hold on the value.
-        unsafe { sys::zval_ptr_dtor(&mut self.0) }
+        // Passing a copy lets the value itself stay in registers.
+        let mut copy = self.0;
+        if Zval::of(&copy).is_refcounted() {
+            // SAFETY: we own one hold on the value.
+            unsafe { sys::zval_ptr_dtor(&mut copy) }
+        }
     }
 }
 
-/// `emalloc`
-pub(super) fn allocate<T>(size: usize) -> *mut T {
-    let layout = Layout::array::<u8>(size).expect("the size is that of something in memory");
-    unwind_on_bailout(|| ext_php_rs::alloc::emalloc(layout)).cast()
+/// May bail out.
+#[inline(always)]
+pub(super) fn emalloc(size: usize) -> *mut u8 {
+    // SAFETY: any size is valid, and a request is running.
+    #[cfg(not(php_debug))]
+    return unsafe { sys::_emalloc(size) }.cast();
+    #[cfg(php_debug)]
+    return ext_php_rs::alloc::emalloc(std::alloc::Layout::array::<u8>(size).expect("the size fits in memory"));
+}
+
+/// A string that is interned at start-up, so that using it costs nothing.
+pub struct Word(&'static str, AtomicPtr<sys::zend_string>);
+
+impl Word {
+    pub const fn new(text: &'static str) -> Self {
+        Self(text, AtomicPtr::new(ptr::null_mut()))
+    }
+
+    /// # Safety
+    /// Only while the module starts.
+    pub(super) unsafe fn register(&self) {
+        // SAFETY: the caller's promise.
+        self.1.store(unsafe { super::signature::interned(self.0) }, Relaxed);
+    }
+}
+
+impl From<&Word> for Value {
+    #[inline(always)]
+    fn from(word: &Word) -> Self {
+        let string = word.1.load(Relaxed);
+        assert!(!string.is_null(), "the word is listed in an area");
+        Self::new(sys::IS_STRING, sys::zend_value { str_: string })
+    }
 }
 
 /// Writes to PHP's output, as `echo` does.
