@@ -21,6 +21,7 @@ final class Box
 function list100(): array { return range(1, mt_rand(100, 100)); }
 function text100(): string { return str_repeat('x', mt_rand(100, 100)); }
 function by_reference(&$value) { $value = 0; }
+function merged(array $list) { return array_merge($list, [1]); }
 function append(array $list) { $list[] = 1; return $list; }
 
 /** The work gets an array and a string of its own, each shared with a global. */
@@ -105,6 +106,7 @@ copies(function (&$a) { $a = mt_rand(1, 1) ? array_merge($a, [1]) : []; }, ['arr
 copies(function (&$a) { $a = array_merge($a, []); });
 copies(function (&$a) { $GLOBALS['other'] = array_merge($a, [1]); });
 copies(function (&$a) { $o = new Box(); $o->hide($a); $o->mergeHidden(); }, ['array_merge()', 1, 100, null]);
+copies(function (&$a) { $a = merged($a); $GLOBALS['other'] = merged($a); }, ['array_merge()', 1, 100, null]);
 copies(function (&$a) { $a = [...$a, 1]; }, ['[...] spread', 1, 100, null]);
 copies(function (&$a) { $a = [7 => $a]; $a[mt_rand(7, 7)] = [0, ...$a[7]]; }, ['[...] spread', 1, 100, null]);
 copies(function (&$a) { $a = [500 => 1] + $a; }, ['array +', 1, 100, null]);
@@ -125,6 +127,7 @@ copies(function (&$a, &$s) { for ($a = [], $s = 'start', $i = 0; $i < 1000; $i++
 copies(function (&$a) { $a = ['k' => [1, 2]]; $a['k'][] = mt_rand(); });
 
 // Other holders.
+copies(function (&$a) { $a = list100(); $a['previous'] = $a; }, ['element write', 1, 100, 'the value being assigned']);
 $line = __LINE__ + 1;
 copies(function (&$a) { $b = list100(); foreach ($b as $key => $value) $b[$key] = 0; $a = $b; }, ['element write', 1, 100, "the foreach on line $line"]);
 copies(function (&$a) { $o = new Box(); $o->hide([3 => $a = list100()]); $a[] = 1; $a = $o; }, ['element write', 1, 100, 'Box->hidden[3]']);

@@ -5,4 +5,4 @@ zvalscope.trace_copies=1
 --FILE--
 <?php require __DIR__ . '/constructs.inc';
 --EXPECT--
-116 checks
+118 checks

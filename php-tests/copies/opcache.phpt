@@ -17,7 +17,7 @@ echo str_contains(run_php($cached, __DIR__ . '/constructs.inc'), 'needs zvalscop
 echo run_php("$cached -d zvalscope.trace_copies=1", __DIR__ . '/constructs.inc');
 exec('rm -r ' . escapeshellarg($folder));
 --EXPECT--
-116 checks
-116 checks
+118 checks
+118 checks
 refused
-116 checks
+118 checks

@@ -15,4 +15,4 @@ echo run_php("$options -d zvalscope.trace_copies=1", __DIR__ . '/constructs.inc'
 int(50)
 bool(true)
 bool(true)
-116 checks
+118 checks

@@ -51,6 +51,8 @@ impl Cause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Sharer {
     Literal,
+    /// The right-hand side of the write itself.
+    Assigned,
     /// The `foreach` on this line.
     Loop(u32),
     /// An internal function that is calling back.
@@ -64,6 +66,7 @@ impl fmt::Display for Sharer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Literal => f.write_str("a literal in the code"),
+            Self::Assigned => f.write_str("the value being assigned"),
             Self::Loop(line) => write!(f, "the foreach on line {line}"),
             Self::Function(name) => write!(f, "{name}() itself"),
             Self::Caller(path) | Self::Path(path) => f.write_str(path),

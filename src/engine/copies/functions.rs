@@ -175,7 +175,8 @@ unsafe extern "C" fn merge(raw: *mut sys::zend_execute_data, result: *mut sys::z
 
 fn replaced_argument(frame: Frame) -> Option<Source> {
     let caller = frame.previous().filter(|_| !frame.has(sys::ZEND_CALL_TOP) && is_tracing())?;
-    let target = replacement::replaced(caller).filter(|target| target.type_code() == sys::IS_ARRAY)?;
+    let target = replacement::replaced(caller, replacement::ARRAY_RETURNS)
+        .filter(|target| target.type_code() == sys::IS_ARRAY)?;
     let is_argument = frame.unnamed_arguments().1.iter().any(|argument| Zval::of(argument).is_identical(target));
     Source::of(target.value()).filter(|_| is_argument)
 }

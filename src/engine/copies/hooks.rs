@@ -86,7 +86,7 @@ impl<'a> Step<'a> {
         unsafe { &*self.frame.raw().opline.add(1) }
     }
 
-    /// The right-hand side of a compound assignment.
+    /// The right-hand side of a compound assignment, or of one to an element.
     #[inline(always)]
     pub fn assigned(self) -> Operand<'a> {
         if self.opcode() == sys::ZEND_ASSIGN_OP { Operand::second(self.op) } else { Operand::first(self.next_op()) }

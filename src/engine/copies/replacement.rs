@@ -13,6 +13,9 @@ use crate::{
 /// How many oplines may lie between building a value and storing it.
 const LOOK_AHEAD: usize = 256;
 
+/// Through how many helpers, such as Twig's `merge` filter, an array may be returned before it is stored.
+pub const ARRAY_RETURNS: u32 = 2;
+
 /// Where a result ends up.
 enum Destination<'a> {
     Variable(Operand<'a>),
@@ -47,7 +50,9 @@ fn destination(ops: &[sys::zend_op]) -> Option<Destination<'_>> {
 }
 
 /// The slot whose value the result of the frame's current opline is going to replace.
-pub fn replaced(frame: Frame<'_>) -> Option<Zval<'_>> {
+///
+/// The result is followed out of as many as `returns` functions.
+pub fn replaced(frame: Frame<'_>, returns: u32) -> Option<Zval<'_>> {
     let resolver = Resolver::new(frame)?;
     let slot = match destination(resolver.past_and_future().1)? {
         Destination::Variable(variable) => resolver.slot(variable),
@@ -57,7 +62,14 @@ pub fn replaced(frame: Frame<'_>) -> Option<Zval<'_>> {
             sys::ZEND_ASSIGN_STATIC_PROP => resolver.static_property(op).map(|(_, slot)| slot),
             _ => None,
         },
-        Destination::Returned => carry(frame),
+        Destination::Returned => carry(frame).or_else(|| {
+            let caller = frame.previous().filter(|_| !frame.has(sys::ZEND_CALL_GENERATOR))?;
+            let call = Resolver::new(caller)?.past_and_future().1.first()?;
+            // A hook or an error handler returns to an opline that did not call it.
+            let is_call =
+                matches!(call.opcode.into(), sys::ZEND_DO_FCALL | sys::ZEND_DO_UCALL | sys::ZEND_DO_FCALL_BY_NAME);
+            replaced(Some(caller).filter(|_| is_call)?, returns.checked_sub(1)?)
+        }),
     };
     slot.map(Zval::dereferenced)
 }
@@ -70,8 +82,10 @@ pub fn carry(frame: Frame<'_>) -> Option<Zval<'_>> {
 
 /// Records the first of `sources` that the result replaces.
 fn check<'a>(step: Step<'a>, sources: impl IntoIterator<Item = Option<Zval<'a>>>, cause: Cause) {
+    // Following strings would keep a hook on every `return $a . $b`.
+    let returns = if cause == Cause::Concatenation { 0 } else { ARRAY_RETURNS };
     if is_tracing()
-        && let Some(target) = replaced(step.frame)
+        && let Some(target) = replaced(step.frame, returns)
         && sources.into_iter().flatten().any(|source| source.dereferenced().is_identical(target))
         && let Some(source) = Source::of(target.value())
     {
@@ -106,7 +120,7 @@ fn may_add_to_destination(step: Step) -> bool {
             Some(Destination::Variable(variable)) if variable.is(sys::IS_CV) => {
                 operands.iter().any(|operand| operand.number() == variable.number())
             }
-            Some(Destination::Returned) => is_callable_back(step),
+            Some(Destination::Returned) => true,
             Some(_) => operands.iter().any(|operand| operand.is(sys::IS_TMP_VAR | sys::IS_VAR)),
             None => false,
         }

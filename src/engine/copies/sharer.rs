@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::{Source, replacement::carry};
+use super::{Source, hooks::Step, replacement::carry};
 use crate::{
     copies::{Search, Sharer},
     engine::{
         edges::{self, Holder, Place, Sink, roots},
+        slot::Resolver,
         sys,
         view::{Frame, Object, Value, Zval},
         walk::{self, Link},
@@ -36,6 +37,10 @@ pub fn search(innermost: Frame, wanted: Wanted, is_literal: bool, budget: u64) -
     if is_carry {
         return Search { sharer: Some(Sharer::Function("array_reduce".into())), edges_seen: 0 };
     }
+    // The temporary is about to be used up, so the frame no longer lists it.
+    if is_only_other && is_being_assigned(innermost, wanted.source.address) {
+        return Search { sharer: Some(Sharer::Assigned), edges_seen: 0 };
+    }
     let mut finder = Finder {
         address: wanted.source.address,
         skips_property_tables: wanted.own_slot.is_none(),
@@ -49,6 +54,14 @@ pub fn search(innermost: Frame, wanted: Wanted, is_literal: bool, budget: u64) -
     drop(hidden);
     let sharer = finder.found.map(|last| name(finder.chain(last), innermost, wanted));
     Search { sharer: sharer.or(is_literal.then_some(Sharer::Literal)), edges_seen: finder.seen }
+}
+
+/// `$a['previous'] = $a`
+fn is_being_assigned(frame: Frame, address: u64) -> bool {
+    let op = Resolver::new(frame).and_then(|resolver| resolver.past_and_future().1.first());
+    let step = op.map(|op| Step { frame, op }).filter(|step| step.opcode() == sys::ZEND_ASSIGN_DIM);
+    let value = step.filter(|step| step.assigned().is(sys::IS_TMP_VAR | sys::IS_VAR)).and_then(Step::assigned_value);
+    value.and_then(|value| value.value().header()).is_some_and(|header| header.address() == address)
 }
 
 /// Makes a slot look undefined for a while: edges tell their values, but not their slots.

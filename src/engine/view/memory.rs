@@ -4,13 +4,14 @@ use std::ffi::c_void;
 
 use crate::{engine::sys, zend::sizes};
 
-/// A debug build keeps a record at the end of each block.
+/// A debug build keeps a record at the end of each block that is not huge.
 const BLOCK_OVERHEAD: u64 = if cfg!(php_debug) { 32 } else { 0 };
 
 /// What a request of this size takes.
 #[inline]
 pub fn allocated(request: u64) -> u64 {
-    let size = sizes::allocated(request.next_multiple_of(8) + BLOCK_OVERHEAD);
+    let padded = request.next_multiple_of(8) + BLOCK_OVERHEAD;
+    let size = sizes::allocated(if sizes::is_huge(padded) { request } else { padded });
     size + huge_entry(size)
 }
 
@@ -35,7 +36,6 @@ pub unsafe fn block_size(block: *const c_void, request: u64) -> u64 {
     let size = unsafe { sys::_zend_mem_block_size(block.cast_mut(), c"".as_ptr(), 0, c"".as_ptr(), 0) } as u64;
     match size {
         0 => allocated(request),
-        _ if cfg!(php_debug) => allocated(size),
         _ => size + huge_entry(size),
     }
 }
