@@ -8,6 +8,7 @@ mod cli;
 mod copies;
 mod engine;
 mod graph;
+mod heap;
 mod model;
 mod report;
 mod verify;

@@ -2,6 +2,7 @@
 
 mod copies;
 mod dump;
+mod heap;
 mod inspect;
 mod verify;
 
@@ -12,5 +13,6 @@ pub static AREAS: &[&Area] = &[
     &inspect::AREA,
     &dump::AREA,
     &copies::AREA,
+    &heap::AREA,
     &verify::AREA,
 ];

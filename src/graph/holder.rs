@@ -20,5 +20,7 @@ pub const COMPILED_CODE: &str = "compiled code";
 pub const CALL_STACK: &str = "call stack";
 /// Holds each value whose refcount exceeds the holders found.
 pub const UNKNOWN: &str = "unknown holder";
+/// Leads to cycles that pass through a resource, where the collector does not look.
+pub const RESOURCE_CYCLES: &str = "cycle through a resource";
 /// Leads to what only cycles keep alive.
 pub const GARBAGE: &str = "garbage";

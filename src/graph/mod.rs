@@ -58,10 +58,12 @@
 //! `name` is cut to [`FRAME_TEXT_LIMIT`] bytes. Nothing is marked `TRUNCATED`.
 #![forbid(unsafe_code)]
 
+pub mod census;
 pub mod holder;
 mod label;
 mod node;
 pub mod path;
+mod shortest;
 pub mod text;
 
 pub use label::Label;
@@ -206,6 +208,10 @@ impl Graph {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn text_count(&self) -> usize {
+        self.text_ends.len()
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {

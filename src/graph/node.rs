@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::TextId;
 use crate::zend::Color;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::FromRepr)]
+#[repr(u8)]
 pub enum Kind {
     /// Not a value but a place that holds some: the root, the globals, a class's statics.
     #[default]
@@ -53,6 +54,8 @@ bitflags::bitflags! {
         const TRUNCATED = 1 << 9;
         /// In snapshots: an object with a `__destruct` method that has not run.
         const AWAITS_DESTRUCTOR = 1 << 10;
+        /// In snapshots: only cycles keep it alive.
+        const GARBAGE = 1 << 11;
         /// A number that the model holds without knowing it: a time, or a `memory_get_usage()`.
         const UNKNOWN = 1 << 15;
     }

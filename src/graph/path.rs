@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
-use super::{Edge, Graph, Kind, Label, NodeId, holder, text};
+pub use super::shortest::{EdgeId, ShortestPaths};
+use super::{Graph, Kind, Label, NodeId, holder, text};
 
 /// A longer path loses its middle.
 const MAX_STEPS: usize = 40;
@@ -46,7 +47,7 @@ pub fn write_step(graph: &Graph, Step { from, label }: Step, out: &mut String) {
         (Kind::Frame, _) if is_inner => write!(out, "{{{}: {}}}", call(&name), unbraced(&place)),
         (Kind::Frame, _) => write!(out, "{}: {place}", call(&name)),
         (_, Label::Part) if from == NodeId::ROOT || node.kind != Kind::Holder => Ok(()),
-        (Kind::Holder, Label::Part | Label::StaticProperty(_) | Label::Constant(_)) if !is_engine_holder(&name) => {
+        (Kind::Holder, Label::Part | Label::StaticProperty(_) | Label::Constant(_)) if !is_catch_all(&name) => {
             write!(out, "{place}")
         }
         (Kind::Holder, _) if name.is_empty() || name == holder::GLOBALS => write!(out, "{place}"),
@@ -65,8 +66,8 @@ pub fn write_step(graph: &Graph, Step { from, label }: Step, out: &mut String) {
     };
 }
 
-fn is_engine_holder(name: &str) -> bool {
-    [holder::UNKNOWN, holder::GARBAGE, holder::COMPILED_CODE].contains(&name)
+fn is_catch_all(name: &str) -> bool {
+    [holder::UNKNOWN, holder::GARBAGE, holder::RESOURCE_CYCLES].contains(&name)
 }
 
 /// A label on its own: `$x`, `[3]`, `->name`, `{argument 1}`.
@@ -106,79 +107,4 @@ pub fn property_name(key: &[u8]) -> &[u8] {
 
 fn printable(bytes: &[u8]) -> String {
     text::shortened(bytes, MAX_TEXT)
-}
-
-/// A shortest path from the root to every node that has one.
-pub struct ShortestPaths {
-    parents: Vec<NodeId>,
-    /// The nodes that have a path, nearest first.
-    order: Vec<NodeId>,
-}
-
-impl ShortestPaths {
-    const NONE: NodeId = NodeId(u32::MAX);
-
-    /// Follows weak edges only to what nothing holds.
-    pub fn new(graph: &Graph) -> Self {
-        Self::preferring(graph, |_, edge| edge.label.holds())
-    }
-
-    /// Follows the other edges only to what the preferred ones do not reach.
-    pub fn preferring(graph: &Graph, is_preferred: impl Fn(NodeId, &Edge) -> bool) -> Self {
-        let mut paths = Self { parents: vec![Self::NONE; graph.node_count()], order: vec![NodeId::ROOT] };
-        paths.parents[0] = NodeId::ROOT;
-        let mut postponed = std::collections::VecDeque::new();
-        let mut next = 0;
-        loop {
-            while let Some(&from) = paths.order.get(next) {
-                next += 1;
-                for edge in graph.edges(from) {
-                    if is_preferred(from, edge) {
-                        paths.reach(from, edge.target);
-                    } else {
-                        postponed.push_back((from, edge.target));
-                    }
-                }
-            }
-            let Some((from, target)) = postponed.pop_front() else { return paths };
-            paths.reach(from, target);
-        }
-    }
-
-    #[inline]
-    fn reach(&mut self, from: NodeId, target: NodeId) {
-        if self.parents[target.index()] == Self::NONE {
-            self.parents[target.index()] = from;
-            self.order.push(target);
-        }
-    }
-
-    /// Every node that has a path, each after its parent.
-    pub fn order(&self) -> &[NodeId] {
-        &self.order
-    }
-
-    /// The node before this one on its path. The root has none.
-    #[inline]
-    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
-        Some(self.parents[id.index()]).filter(|&parent| parent != Self::NONE && id != NodeId::ROOT)
-    }
-
-    /// From the root on.
-    pub fn steps(&self, graph: &Graph, to: NodeId) -> Vec<Step> {
-        let mut steps = Vec::new();
-        let mut target = to;
-        while let Some(from) = self.parent(target) {
-            let mut edges = graph.edges(from).iter().filter(|edge| edge.target == target);
-            let edge = edges.clone().find(|edge| edge.label.holds()).or_else(|| edges.next());
-            steps.extend(edge.map(|edge| Step { from, label: edge.label }));
-            target = from;
-        }
-        steps.reverse();
-        steps
-    }
-
-    pub fn describe(&self, graph: &Graph, to: NodeId) -> String {
-        describe(graph, &self.steps(graph, to))
-    }
 }

@@ -4,4 +4,5 @@
 pub mod copies;
 pub mod diagram;
 pub mod dump;
+pub mod heap;
 pub mod words;

@@ -61,6 +61,9 @@ pub enum Holder<'a> {
 
 /// Receives the edges of one value or holder.
 pub trait Sink<'a>: Sized {
+    /// Whether an object's edges come in the order in which the engine releases them, and not as people read them.
+    const IN_RELEASE_ORDER: bool = false;
+
     /// `value` may be one that has no node, such as an undefined one.
     fn edge(&mut self, place: Place<'a>, value: Value<'a>);
 

@@ -8,18 +8,7 @@ use crate::engine::{
 
 #[inline]
 pub fn edges<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
-    let class = object.class();
-    for (index, slot) in object.slots().iter().enumerate() {
-        sink.edge(Place::Slot(class, index), Zval::of(slot).value());
-    }
-    match object.properties() {
-        Some(properties) if properties.header().refcount() == 1 && !properties.header().is_buffered() => {
-            sink.owns(|| properties.bytes());
-            table(properties, Place::NameString, sink, |key, slot| (Place::DynamicProperty(key), slot));
-        }
-        Some(properties) => sink.edge(Place::Internal("properties"), Value::Array(properties)),
-        None => {}
-    }
+    last_released_first(sink, |sink| declared_properties(object, sink), |sink| dynamic_properties(object, sink));
     if !std::ptr::eq(object.handlers(), &raw const sys::std_object_handlers) {
         insides(object, sink);
     }
@@ -29,11 +18,43 @@ pub fn edges<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
     }
 }
 
+/// Two groups of edges that read best in this order, and that the engine releases in the other.
+#[inline(always)]
+fn last_released_first<'a, S: Sink<'a>>(sink: &mut S, first: impl FnOnce(&mut S), second: impl FnOnce(&mut S)) {
+    if S::IN_RELEASE_ORDER {
+        second(sink);
+        first(sink);
+    } else {
+        first(sink);
+        second(sink);
+    }
+}
+
+#[inline(always)]
+fn declared_properties<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
+    let class = object.class();
+    for (index, slot) in object.slots().iter().enumerate() {
+        sink.edge(Place::Slot(class, index), Zval::of(slot).value());
+    }
+}
+
+#[inline(always)]
+fn dynamic_properties<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
+    let Some(properties) = object.properties() else { return };
+    if properties.header().refcount() == 1 && !properties.header().is_buffered() {
+        sink.owns(|| properties.bytes());
+        table(properties, Place::NameString, sink, |key, slot| (Place::DynamicProperty(key), slot));
+    } else {
+        sink.edge(Place::Internal("properties"), Value::Array(properties));
+    }
+}
+
 fn insides<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
     if let Some(function) = object.closure_function() {
-        closure(object, function, sink);
+        let this = object.closure_this().map_or(Value::Undefined, Value::Object);
+        last_released_first(sink, |sink| sink.edge(Place::This, this), |sink| captured(function, sink));
     } else if let Some(state) = object.as_generator() {
-        generator(state, sink);
+        last_released_first(sink, |sink| generator_values(state, sink), |sink| generator_frame(state, sink));
     } else if let Some(state) = object.as_fiber() {
         fiber(state, sink);
     } else {
@@ -41,10 +62,7 @@ fn insides<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
     }
 }
 
-fn closure<'a>(object: Object<'a>, function: Function<'a>, sink: &mut impl Sink<'a>) {
-    if let Some(this) = object.closure_this() {
-        sink.edge(Place::This, Value::Object(this));
-    }
+fn captured<'a>(function: Function<'a>, sink: &mut impl Sink<'a>) {
     let Some(code) = function.op_array() else { return };
     if function.has(sys::ZEND_ACC_HEAP_RT_CACHE) {
         sink.owns(|| memory::allocated(code.raw().cache_size as u64));
@@ -56,7 +74,7 @@ fn closure<'a>(object: Object<'a>, function: Function<'a>, sink: &mut impl Sink<
     }
 }
 
-fn generator<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<'a>) {
+fn generator_values<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<'a>) {
     sink.edge(Place::Internal("current value"), Zval::of(&generator.value).value());
     sink.edge(Place::Internal("current key"), Zval::of(&generator.key).value());
     sink.edge(Place::Internal("return value"), Zval::of(&generator.retval).value());
@@ -65,6 +83,9 @@ fn generator<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<'a>) {
     if let Some(inner) = unsafe { Object::nullable(generator.node.parent.cast()) } {
         sink.edge(Place::Internal("yield from"), Value::Object(inner));
     }
+}
+
+fn generator_frame<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<'a>) {
     // SAFETY: a generator owns its frame until it finishes, and sets the pointer to null before it frees the frame.
     let (own, frozen) =
         unsafe { (Frame::nullable(generator.execute_data), Frame::nullable(generator.frozen_call_stack)) };

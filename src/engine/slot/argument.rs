@@ -21,6 +21,11 @@ pub fn argument_refcount(call: &Call, index: u32) -> Option<u32> {
     Some(header.refcount().saturating_sub(holds))
 }
 
+/// The frame that made the call, past any that only passed its arguments on.
+pub fn caller(call: &Call) -> Option<Frame<'_>> {
+    std::iter::successors(Some(call.frame()), |&frame| Some(forwarder(frame)?.0)).last()?.previous()
+}
+
 /// The internal function, if any, that made this call only to pass its own arguments on, and how many it kept.
 #[inline(always)]
 fn forwarder(frame: Frame) -> Option<(Frame, u32)> {

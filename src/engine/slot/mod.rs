@@ -7,6 +7,6 @@ mod argument;
 mod lookup;
 mod operand;
 
-pub use argument::{argument_refcount, argument_slot};
+pub use argument::{argument_refcount, argument_slot, caller};
 pub(super) use lookup::{Place, element};
 pub(super) use operand::{Operand, Resolver};

@@ -90,6 +90,19 @@ impl<'a> Array<'a> {
         self.slots().flatten()
     }
 
+    /// The key of a slot, if it is one of this array's.
+    pub fn key_of(self, slot: Zval) -> Option<Key<'a>> {
+        // SAFETY: every member of the union is a pointer to the first slot.
+        let first = unsafe { self.raw().__bindgen_anon_1.arData };
+        let position = slot.as_ptr().addr().checked_sub(first.addr())? / self.slot_size();
+        Some(self.slot(position.try_into().ok()?)?.0)
+    }
+
+    #[inline(always)]
+    fn slot_size(self) -> usize {
+        if self.is_packed() { size_of::<sys::zval>() } else { size_of::<sys::Bucket>() }
+    }
+
     /// By a string key, as it is: `"1"` does not find the key 1.
     pub fn find(self, key: &[u8]) -> Option<Zval<'a>> {
         // SAFETY: a look-up only reads the table.
@@ -113,7 +126,7 @@ impl<'a> Array<'a> {
         if !self.is_initialized() {
             return 0;
         }
-        let slot = if self.is_packed() { size_of::<sys::zval>() } else { size_of::<sys::Bucket>() } as u64;
+        let slot = self.slot_size() as u64;
         let index = u64::from(self.raw().nTableMask.wrapping_neg()) * 4;
         if self.header().is_immutable() {
             // Opcache stores only the slots in use.

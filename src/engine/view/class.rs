@@ -44,6 +44,13 @@ impl<'a> Class<'a> {
         std::iter::successors(Some(self), |class| class.parent())
     }
 
+    /// Those of its ancestors too.
+    pub fn interfaces(self) -> &'a [Self] {
+        let count = if self.has(sys::ZEND_ACC_RESOLVED_INTERFACES) { self.raw().num_interfaces } else { 0 };
+        // SAFETY: the flag says that the union holds classes, none null, and a view is laid out as its pointer.
+        unsafe { slice(self.raw().__bindgen_anon_3.interfaces.cast(), count as usize) }
+    }
+
     pub fn destructor(self) -> Option<Function<'a>> {
         // SAFETY: a class holds its methods.
         unsafe { Function::nullable(self.raw().destructor) }

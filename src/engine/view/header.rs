@@ -50,6 +50,12 @@ impl Header<'_> {
         self.has(sys::GC_IMMUTABLE)
     }
 
+    /// Never while the collector is trying the value, since its count is then too low.
+    #[inline(always)]
+    pub fn has_one_holder(self) -> bool {
+        self.refcount() == 1 && !self.is_immutable() && matches!(self.color(), Color::Black | Color::Purple)
+    }
+
     /// Only for strings, arrays and resources: objects use this bit for weak references.
     #[inline(always)]
     pub fn is_persistent(self) -> bool {

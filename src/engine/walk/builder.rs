@@ -158,7 +158,7 @@ impl<'a, 'g, const VALUES: bool> Builder<'a, 'g, VALUES> {
                 return known[handle];
             }
             known[handle] = fresh;
-        } else if header.refcount() != 1 || header.is_immutable() || !self.starts_at_holders {
+        } else if !header.has_one_holder() || !self.starts_at_holders {
             match self.memory.by_address.entry(header.address()) {
                 Entry::Occupied(known) => return *known.get(),
                 Entry::Vacant(unknown) => unknown.insert(fresh),
@@ -320,6 +320,8 @@ impl<'a, 'g, const VALUES: bool> Builder<'a, 'g, VALUES> {
 }
 
 impl<'a, const VALUES: bool> Sink<'a> for Builder<'a, '_, VALUES> {
+    const IN_RELEASE_ORDER: bool = !VALUES;
+
     #[inline(always)]
     fn edge(&mut self, place: Place<'a>, value: Value<'a>) {
         if let Some(target) = if VALUES { self.shown_target(place, value) } else { self.held_target(place, value) } {

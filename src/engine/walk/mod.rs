@@ -4,6 +4,7 @@ mod builder;
 mod chain;
 mod nodes;
 mod scope;
+pub mod snapshot;
 mod texts;
 
 use builder::{Builder, Memory};
@@ -11,14 +12,11 @@ pub use chain::{Link, chain};
 pub use scope::scope;
 
 use super::{
-    edges::{Holder, Place, Sink, code, frame, roots, roots::Declared},
+    edges::{Holder, Place, Sink, frame, roots, roots::Declared},
     sys,
     view::{Frame, Object, Value, Zval},
 };
 use crate::graph::{Extent, FRAME_TEXT_LIMIT, Graph, NodeId, holder};
-
-/// How much of each string a snapshot keeps.
-const SNAPSHOT_TEXT_LIMIT: usize = 1024;
 
 /// How much of a value to show. What loses edges or text to a bound is marked `TRUNCATED`.
 #[derive(Clone, Copy, Debug)]
@@ -78,33 +76,8 @@ impl Walker {
     }
 }
 
-/// Every counted value of the request, with counts as stored. Objects that no holder leads to are in it too.
-///
-/// It has no scalars, interned strings or immutable arrays, and a key that only its table holds is part of the
-/// table's bytes. Calls inside `innermost` are left out. See [`frame::stack`] for `is_settled`.
-pub fn snapshot(innermost: Option<Frame>, is_settled: bool) -> Graph {
-    let (mut graph, mut memory) = (Graph::default(), Memory::default());
-    let mut builder = Builder::<false>::new(&mut graph, &mut memory, SNAPSHOT_TEXT_LIMIT).described();
-    builder.fill(NodeId::ROOT, |sink| {
-        roots::script(innermost, is_settled, Declared::Anywhere, sink);
-        roots::engine(sink);
-        sink.holder(Place::Part, Holder::Named(holder::OBJECT_STORE), |sink| sink.owns(roots::object_store_bytes));
-    });
-    builder.expand_all();
-    Object::all().for_each(|object| builder.include(object));
-    builder.expand_all();
-
-    let running = innermost.into_iter().flat_map(Frame::outwards).filter_map(Frame::op_array);
-    let other_code = builder.take_closure_code().into_iter().chain(running);
-    builder.fill(NodeId::ROOT, |sink| {
-        sink.holder(Place::Part, Holder::Named(holder::COMPILED_CODE), |sink| code::edges(other_code, sink));
-    });
-    builder.expand_all();
-    graph
-}
-
 /// What the cycle collector says about itself.
-pub fn collector_status() -> sys::zend_gc_status {
+fn collector_status() -> sys::zend_gc_status {
     // SAFETY: the struct is plain numbers, which the call fills in.
     unsafe {
         let mut status = std::mem::zeroed();
