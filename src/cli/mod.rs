@@ -3,6 +3,7 @@
 
 mod copies;
 mod files;
+mod heap;
 mod parallel;
 mod random;
 mod verify;
@@ -26,6 +27,7 @@ struct Cli {
 enum Command {
     Verify(verify::Arguments),
     Copies(copies::Arguments),
+    Heap(heap::Arguments),
     Random(random::Arguments),
 }
 
@@ -34,6 +36,7 @@ impl Command {
         match self {
             Self::Verify(arguments) => verify::run(&arguments, php),
             Self::Copies(arguments) => copies::run(&arguments, php),
+            Self::Heap(arguments) => heap::run(&arguments),
             Self::Random(arguments) => random::run(&arguments, php),
         }
     }

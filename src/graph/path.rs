@@ -43,6 +43,8 @@ pub fn write_step(graph: &Graph, Step { from, label }: Step, out: &mut String) {
     let place = place(graph, label);
     let is_inner = !out.is_empty();
     let _ = match (node.kind, label) {
+        (Kind::Holder, Label::This) if is_inner => write!(out, "{{{place}}}"),
+        (Kind::Holder, Label::This) if !name.is_empty() => write!(out, "{{{name}}}{{{place}}}"),
         (_, Label::Referent) => Ok(()),
         (Kind::Frame, _) if is_inner => write!(out, "{{{}: {}}}", call(&name), unbraced(&place)),
         (Kind::Frame, _) => write!(out, "{}: {place}", call(&name)),

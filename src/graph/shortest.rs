@@ -75,6 +75,11 @@ impl ShortestPaths {
         Some(self.last_edges[id.index()]).filter(|&edge| edge != EdgeId::NONE)
     }
 
+    /// The node before this one on its path.
+    pub fn parent(&self, id: NodeId) -> Option<NodeId> {
+        self.last_edge(id).map(|edge| edge.from)
+    }
+
     /// From the root on.
     pub fn edges(&self, to: NodeId) -> Vec<EdgeId> {
         let mut edges: Vec<_> = std::iter::successors(self.last_edge(to), |edge| self.last_edge(edge.from)).collect();

@@ -38,7 +38,8 @@ impl Snapshot {
         for id in graph.ids().filter(|&id| graph.node(id).flags.contains(Flags::BUFFERED)) {
             reach(graph, id, &mut is_waiting);
         }
-        let weak = if self.facts.collector.frees_weak_map_cycles { WeakEntries::new(graph) } else { Default::default() };
+        let weak =
+            if self.facts.collector.frees_weak_map_cycles { WeakEntries::new(graph) } else { Default::default() };
         let mut rings = Rings { graph, weak: &weak, states: vec![State::Outside; graph.node_count()] };
         let mut cycles = Vec::new();
         let successors = |id| edges(graph, &weak, id).map(|edge| edge.target);
@@ -50,8 +51,10 @@ impl Snapshot {
             let mut members = members.to_vec();
             members.sort_unstable_by_key(|&id| (id != owner, id));
             let (ring, cuts) = rings.cut(&members);
-            let is_outermost = |id| self.dominators().of(id).is_none_or(|by| rings.states[by.index()] == State::Outside);
-            let retained_bytes = members.iter().filter(|&&id| is_outermost(id)).map(|&id| self.retained_bytes(id)).sum();
+            let is_outermost =
+                |id| self.dominators().of(id).is_none_or(|by| rings.states[by.index()] == State::Outside);
+            let retained_bytes =
+                members.iter().filter(|&&id| is_outermost(id)).map(|&id| self.retained_bytes(id)).sum();
             rings.set(&members, State::Outside);
             members.retain(|&id| !graph.node(id).kind.is_holder());
             cycles.push(Cycle { members, retained_bytes, ring, cuts, is_waiting: is_waiting[owner.index()] });
@@ -116,7 +119,11 @@ impl<'g> Rings<'g> {
             step.label = label;
             match self.states[target.index()] {
                 _ if cuts.iter().any(|&cut| self.kind(cut) == self.kind(*step)) => {}
-                State::OnPath => return Some(path.into_iter().map(|(step, _)| step).skip_while(|step| step.from != target).collect()),
+                State::OnPath => {
+                    return Some(
+                        path.into_iter().map(|(step, _)| step).skip_while(|step| step.from != target).collect(),
+                    );
+                }
                 State::Unseen => {
                     self.states[target.index()] = State::OnPath;
                     path.push((Step { from: target, label }, edges(self.graph, self.weak, target)));

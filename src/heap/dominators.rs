@@ -114,8 +114,12 @@ impl Forest {
 fn immediate_dominators(parents: Vec<u32>, mut other_edges: Vec<(u32, u32)>) -> Vec<u32> {
     let count = parents.len() as u32;
     other_edges.sort_unstable_by_key(|&(target, _)| target);
-    let mut forest =
-        Forest { ancestors: parents, semidominators: (0..count).collect(), best: (0..count).collect(), path: Vec::new() };
+    let mut forest = Forest {
+        ancestors: parents,
+        semidominators: (0..count).collect(),
+        best: (0..count).collect(),
+        path: Vec::new(),
+    };
     // One word serves each node three times: the first node that waits for it as semidominator, then the next node
     // that waits with it, then its dominator, or a node that has the same one. 0 ends a list.
     let mut links = vec![0; count as usize];

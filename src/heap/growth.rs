@@ -110,7 +110,7 @@ impl Comparison<'_> {
             let (from, to) = (before[old.index()] as usize, self.by_node[id.index()] as usize);
             let old_bytes = earlier.node(old).bytes;
             if from != to {
-                let has_moved = self.changes[from].count < 0 && self.changes[to].count > 0;
+                let has_moved = self.changes[from].count < 0 && self.changes[to].bytes > 0;
                 if !has_moved || !self.patterns.have_same_type(from, to) {
                     return Age::New;
                 }
@@ -139,7 +139,8 @@ impl Comparison<'_> {
                 leads_to_change[step.from.index()] = true;
                 let first = *change.key.get_or_insert(step.label);
                 let text = |label: Label| label.text().map(|text| graph.text(text));
-                change.has_several_keys |= first != step.label && (text(first).is_none() || text(first) != text(step.label));
+                change.has_several_keys |=
+                    first != step.label && (text(first).is_none() || text(first) != text(step.label));
             }
         }
     }
@@ -196,7 +197,9 @@ impl Comparison<'_> {
             path::write_step(graph, step, out);
             if patterns::is_keyed(graph, step) && self.changes[self.by_node[target.index()] as usize].has_several_keys {
                 let any = if step.label.is_element() { "[*]" } else { "->*" };
-                *out = out.strip_suffix(&path::place(graph, step.label)).map_or_else(|| out.clone(), |start| start.to_owned() + any);
+                *out = out
+                    .strip_suffix(&path::place(graph, step.label))
+                    .map_or_else(|| out.clone(), |start| start.to_owned() + any);
             }
         });
         Chain::new(graph, &steps, path)

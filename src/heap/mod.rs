@@ -44,7 +44,6 @@ impl Snapshot {
     pub fn new(Census { mut graph, facts }: Census) -> Self {
         let found = holds_found(&graph);
         let undercounted: Vec<_> = graph.ids().filter(|&id| graph.node(id).refcount > found[id.index()]).collect();
-        for id in graph.ids() { assert!(graph.node(id).kind.is_holder() || graph.node(id).refcount >= found[id.index()] || std::env::var_os("HEAPCHECK").is_none(), "OVERCOUNT {:?} {} found {} at {}", graph.node(id), printable(graph.name(id)), found[id.index()], path::ShortestPaths::new(&graph).describe(&graph, id)); }
         drop(found);
         add_holder(&mut graph, holder::UNKNOWN, undercounted);
 

@@ -96,7 +96,8 @@ impl<'g> Rehearsal<'g> {
     }
 
     fn live_entries(&self, end: NodeId) -> impl Iterator<Item = WeakEntry<NodeId>> {
-        let is_live = |entry: &WeakEntry<NodeId>| !self.is_freed[entry.map.index()] && !self.is_freed[entry.key.index()];
+        let is_live =
+            |entry: &WeakEntry<NodeId>| !self.is_freed[entry.map.index()] && !self.is_freed[entry.key.index()];
         self.weak_entries.of(end).iter().copied().filter(is_live)
     }
 

@@ -42,7 +42,12 @@ impl<'g> TypeNumbers<'g> {
 
 impl Snapshot {
     fn sum(&self, flags: Flags) -> u64 {
-        self.graph.ids().map(|id| self.graph.node(id)).filter(|node| node.flags.contains(flags)).map(|node| node.bytes).sum()
+        self.graph
+            .ids()
+            .map(|id| self.graph.node(id))
+            .filter(|node| node.flags.contains(flags))
+            .map(|node| node.bytes)
+            .sum()
     }
 
     /// The part of `memory_get_usage()` that the snapshot accounts for.

@@ -30,7 +30,12 @@ pub fn overview(snapshot: &Snapshot) -> String {
     let (bytes, unexplained) = (snapshot.bytes(), snapshot.unexplained_bytes());
     let values = counted(snapshot.values().count() as u64, "value");
     let code = size(snapshot.holder_bytes(holder::COMPILED_CODE));
-    say!(out, "Heap: {} in {values} ({code} compiled code, {} unexplained)", size(bytes + unexplained), size(unexplained));
+    say!(
+        out,
+        "Heap: {} in {values} ({code} compiled code, {} unexplained)",
+        size(bytes + unexplained),
+        size(unexplained)
+    );
 
     let piles = snapshot.piles(ROWS);
     if !piles.is_empty() {
@@ -41,7 +46,14 @@ pub fn overview(snapshot: &Snapshot) -> String {
     }
     say!(out, "\n{:>10}  {:>10}  {:>10}  Type", "Retained", "Own", "Count");
     for total in snapshot.types().iter().take(ROWS) {
-        say!(out, "{:>10}  {:>10}  {:>10}  {}", size(total.retained_bytes), size(total.bytes), number(total.count), total.name);
+        say!(
+            out,
+            "{:>10}  {:>10}  {:>10}  {}",
+            size(total.retained_bytes),
+            size(total.bytes),
+            number(total.count),
+            total.name
+        );
     }
     garbage(snapshot, &mut out);
     collector(snapshot, &mut out);
@@ -65,7 +77,12 @@ fn garbage(snapshot: &Snapshot, out: &mut String) {
     if cycles.is_empty() {
         return say!(out, "\nGarbage: no cycles found.");
     }
-    say!(out, "\nGarbage: {} in {}, which only the collector frees.", size(snapshot.garbage_bytes()), counted(cycles.len() as u64, "cycle"));
+    say!(
+        out,
+        "\nGarbage: {} in {}, which only the collector frees.",
+        size(snapshot.garbage_bytes()),
+        counted(cycles.len() as u64, "cycle")
+    );
     for (cycle, count, bytes) in grouped_cycles(&cycles).into_iter().take(CYCLE_ROWS) {
         say!(out, "{:>10}  {} x {}\n{:12}{}", size(bytes), number(count), cycle.ring, "", advice(cycle));
     }
@@ -90,7 +107,11 @@ fn collector(snapshot: &Snapshot, out: &mut String) {
         say!(out, "  Its runs have been futile: it keeps scanning live data. Try gc_disable() while that is built.");
     }
     if let unreached @ 1.. = snapshot.unreached_roots() {
-        say!(out, "  No holder leads to {}: cycles of arrays alone, or data in an extension.", counted(unreached.into(), "root"));
+        say!(
+            out,
+            "  No holder leads to {}: cycles of arrays alone, or data in an extension.",
+            counted(unreached.into(), "root")
+        );
     }
 }
 
@@ -114,7 +135,8 @@ pub fn group(group: &Group) -> String {
         count @ 1.. => format!("{} more {}", number(count as u64), group.type_name),
         _ => format!("{} grew", group.type_name),
     };
-    let inside: Vec<_> = group.contents.iter().take(3).map(|(name, count)| format!("{} {name}", number(*count as u64))).collect();
+    let inside: Vec<_> =
+        group.contents.iter().take(3).map(|(name, count)| format!("{} {name}", number(*count as u64))).collect();
     let inside = if inside.is_empty() { String::new() } else { format!(", holding {}", inside.join(", ")) };
     format!("{}  ({what}{inside})", group.chain.path)
 }
@@ -143,7 +165,8 @@ pub fn prediction(prediction: &Prediction) -> String {
         [class] => format!(" and runs the destructor of {class}"),
         [first, ..] => format!(" and runs {}, first that of {first}", counted(classes.len() as u64, "destructor")),
     };
-    let mut out = format!("Unsetting it frees {}{}.\n", size(prediction.freed_bytes), destructors(&prediction.destructors));
+    let mut out =
+        format!("Unsetting it frees {}{}.\n", size(prediction.freed_bytes), destructors(&prediction.destructors));
     if prediction.garbage_bytes > 0 {
         let deferred = destructors(&prediction.deferred_destructors);
         say!(out, "The collector later frees {}{deferred}.", size(prediction.garbage_bytes));
@@ -155,7 +178,8 @@ pub fn prediction(prediction: &Prediction) -> String {
 pub fn instances(snapshot: &Snapshot, class: &str) -> String {
     let instances = snapshot.instances_of(class.as_bytes());
     let shown = if instances.len() > INSTANCES { format!("; the largest {INSTANCES}") } else { String::new() };
-    let mut out = format!("{} of {}{shown}\n", counted(instances.len() as u64, "instance"), printable(class.as_bytes()));
+    let mut out =
+        format!("{} of {}{shown}\n", counted(instances.len() as u64, "instance"), printable(class.as_bytes()));
     for &id in instances.iter().take(INSTANCES) {
         say!(out, "\n{}", node(snapshot, id));
         snapshot.holders(id, CHAINS).iter().for_each(|chain| say!(out, "  {}", chain.path));
@@ -196,8 +220,7 @@ pub fn json(snapshot: &Snapshot, growth: Option<&Growth>, class: Option<&str>) -
     }
     if let Some(class) = class {
         let instances = snapshot.instances_of(class.as_bytes());
-        report["instances"] =
-            json!({ "count": instances.len(), "largest": Value::from_iter(instances.into_iter().take(INSTANCES).map(node)) });
+        report["instances"] = json!({ "count": instances.len(), "largest": Value::from_iter(instances.into_iter().take(INSTANCES).map(node)) });
     }
     report
 }

@@ -62,8 +62,11 @@ static NODE: Class = Class::new(
 static TYPE_TOTAL: Class =
     Class::new("TypeTotal", &["string $name", "int $count", "int $bytes", "int $retainedBytes"], &[]);
 
-static CHAIN: Class =
-    Class::new("Chain", &["string $path", "int $length", "bool $isUnknown"], &[function!("__toString(): string", text)]);
+static CHAIN: Class = Class::new(
+    "Chain",
+    &["string $path", "int $length", "bool $isUnknown"],
+    &[function!("__toString(): string", text)],
+);
 
 static CYCLE: Class = Class::new(
     "Cycle",

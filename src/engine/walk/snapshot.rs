@@ -38,7 +38,11 @@ pub fn take(innermost: Option<Frame>, is_settled: bool) -> Census {
     let mut classes = FxHashSet::default();
     for object in Object::all() {
         if classes.insert(object.class().as_ptr()) {
-            facts.supertypes.entry(printable(object.class().short_name())).or_default().extend(supertypes(object.class()));
+            facts
+                .supertypes
+                .entry(printable(object.class().short_name()))
+                .or_default()
+                .extend(supertypes(object.class()));
         }
         // An extension's object that nothing holds yet may be the one whose construction was stopped.
         if is_settled || object.handlers().offset == 0 || object.header().refcount() > 1 {

@@ -68,12 +68,17 @@ pub fn load(mut input: impl Read) -> Result<Snapshot, LoadError> {
     let header_start = ["{", "\"snapshot\"", ":"].into_iter().try_fold(&bytes[..], |rest, token| {
         let rest = rest.trim_ascii_start();
         let is_cut_short = !bytes.is_empty() && token.as_bytes().starts_with(rest);
-        rest.strip_prefix(token.as_bytes()).ok_or(if is_cut_short { LoadError::Truncated } else { LoadError::NotASnapshot })
+        rest.strip_prefix(token.as_bytes()).ok_or(if is_cut_short {
+            LoadError::Truncated
+        } else {
+            LoadError::NotASnapshot
+        })
     });
     let header_start = bytes.len() - header_start?.len();
     input.read_to_end(&mut bytes)?;
     let facts = facts(Deserialize::deserialize(&mut serde_json::Deserializer::from_slice(&bytes[header_start..]))?)?;
-    let graph = assemble(serde_json::from_slice(&bytes)?, &facts).map_err(|problem| LoadError::Damaged(problem.into()))?;
+    let graph =
+        assemble(serde_json::from_slice(&bytes)?, &facts).map_err(|problem| LoadError::Damaged(problem.into()))?;
     Ok(Snapshot::from_parts(graph, facts))
 }
 
@@ -86,7 +91,10 @@ fn facts(header: serde_json::Value) -> Result<Facts, LoadError> {
     }
 }
 
-fn assemble(Body { nodes: Records(nodes), edges: Records(edges), strings }: Body, facts: &Facts) -> Result<Graph, &'static str> {
+fn assemble(
+    Body { nodes: Records(nodes), edges: Records(edges), strings }: Body,
+    facts: &Facts,
+) -> Result<Graph, &'static str> {
     let require = |holds: bool, problem| if holds { Ok(()) } else { Err(problem) };
     require(nodes.first().is_some_and(|(root, _)| root.kind == Kind::Holder), "it has no root")?;
     require(strings.first().is_some_and(|first| first.0.is_empty()), "its first string is not the empty one")?;
