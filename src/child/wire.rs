@@ -10,8 +10,34 @@ const PREFIX: usize = size_of::<u64>();
 pub fn encode_into(message: &impl Serialize, buffer: &mut Vec<u8>) {
     buffer.clear();
     buffer.extend([0; PREFIX]);
-    *buffer = postcard::to_extend(message, std::mem::take(buffer)).expect("our messages can be encoded");
+    postcard::serialize_with_flavor(message, Appender(buffer)).expect("our messages can be encoded");
     seal(buffer);
+}
+
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Appender<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    /// Most numbers in a graph take one byte, which is not worth a call of `memcpy`.
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match bytes {
+            &[byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }
 
 pub fn encode(message: &impl Serialize) -> Vec<u8> {

@@ -38,9 +38,7 @@ impl Verdict {
     pub fn caveat(&self) -> Option<String> {
         let version = self.version;
         if !version.is_known() {
-            return Some(format!(
-                "the model does not know PHP {version}, and follows the latest version that it knows"
-            ));
+            return Some(format!("the model does not know PHP {version}"));
         }
         (!version.is_tested()).then(|| format!("the model was not tested on PHP {version}"))
     }

@@ -122,10 +122,11 @@ fn reply(mut caller: &UnixStream, message: &[u8]) -> ! {
     exit(caller.write_all(message).is_err().into())
 }
 
-/// Compiles the request's source in place of the file's. Its warnings are not shown.
+/// Compiles the request's source in place of the file's.
 fn compile(request: &Request, file: &mut sys::zend_file_handle, kind: i32) -> Result<*mut sys::zend_op_array, Error> {
+    let mut warnings = Vec::new();
     // SAFETY: the handle takes over a buffer with the zeros that the scanner reads ahead, and a hold on its name.
-    let compiled = host::attempt(&mut Vec::new(), || unsafe {
+    let compiled = host::attempt(&mut warnings, || unsafe {
         let padded = [&request.source[..], &[0; sys::ZEND_MMAP_AHEAD as usize]].concat();
         let layout = std::alloc::Layout::for_value(&padded[..]);
         file.buf = ext_php_rs::alloc::emalloc(layout).cast();
@@ -145,7 +146,17 @@ fn compile(request: &Request, file: &mut sys::zend_file_handle, kind: i32) -> Re
         }
         EARLIER_COMPILE.get().expect("the engine has a compiler")(file, kind)
     });
-    compiled.map_err(|(Failure::Thrown { message, place, .. } | Failure::Fatal(Diagnostic { message, place, .. }))| {
-        Error::Compile { message: String::from_utf8_lossy(&message).into(), line: place.map_or(0, |(_, line)| line) }
-    })
+    let main = compiled.map_err(
+        |(Failure::Thrown { message, place, .. } | Failure::Fatal(Diagnostic { message, place, .. }))| Error::Compile {
+            message: String::from_utf8_lossy(&message).into(),
+            line: place.map_or(0, |(_, line)| line),
+        },
+    )?;
+    // The script can see the last of these. They are printed before its output is recorded.
+    for Diagnostic { level, message, place } in warnings {
+        let (message, line) = (export::Value::string(message), place.map_or(0, |(_, line)| line));
+        // SAFETY: both strings are alive, and the script has had no chance to set a handler.
+        unsafe { sys::zend_error_zstr_at(level as i32, (*main).filename, line, message.zval().pointer()) };
+    }
+    Ok(main)
 }

@@ -173,25 +173,25 @@ fn is_alike((engine, ours): (&Graph, NodeId), (model, theirs): (&Graph, NodeId))
 
 /// What tells a slot from its neighbours, in either graph.
 #[inline]
-fn slot_name<'a>(graph: &'a Graph, edge: &Edge) -> (u8, u32, &'a [u8]) {
+fn slot_name<'a>(graph: &'a Graph, edge: &Edge) -> (u8, u32, Option<&'a [u8]>) {
     match edge.label {
-        Label::Part => (0, 0, graph.name(edge.target)),
-        Label::Variable(name) => (1, 0, graph.text(name)),
-        Label::Index(index) => (2, index, &[]),
-        Label::WideIndex(index) => (3, 0, graph.text(index)),
-        Label::Key(key) => (4, 0, graph.text(key)),
-        Label::KeyString => (5, 0, graph.name(edge.target)),
-        Label::Property(key) => (6, 0, graph.text(key)),
-        Label::StaticProperty(name) => (7, 0, graph.text(name)),
-        Label::Constant(name) => (8, 0, graph.text(name)),
-        Label::Referent => (9, 0, &[]),
-        Label::This => (10, 0, &[]),
-        Label::Argument(index) => (11, index, &[]),
-        Label::Temporary(line) => (12, line, &[]),
-        Label::Loop(line) => (13, line, &[]),
-        Label::Internal(name) => (14, 0, graph.text(name)),
-        Label::Weak(name) => (15, 0, graph.text(name)),
-        Label::WeakMapValue => (16, 0, &[]),
+        Label::Part => (0, 0, Some(graph.name(edge.target))),
+        Label::Variable(name) => (1, 0, Some(graph.text(name))),
+        Label::Index(index) => (2, index, None),
+        Label::WideIndex(index) => (3, 0, Some(graph.text(index))),
+        Label::Key(key) => (4, 0, Some(graph.text(key))),
+        Label::KeyString => (5, 0, Some(graph.name(edge.target))),
+        Label::Property(key) => (6, 0, Some(graph.text(key))),
+        Label::StaticProperty(name) => (7, 0, Some(graph.text(name))),
+        Label::Constant(name) => (8, 0, Some(graph.text(name))),
+        Label::Referent => (9, 0, None),
+        Label::This => (10, 0, None),
+        Label::Argument(index) => (11, index, None),
+        Label::Temporary(line) => (12, line, None),
+        Label::Loop(line) => (13, line, None),
+        Label::Internal(name) => (14, 0, Some(graph.text(name))),
+        Label::Weak(name) => (15, 0, Some(graph.text(name))),
+        Label::WeakMapValue => (16, 0, None),
     }
 }
 
