@@ -41,6 +41,8 @@ pub struct Site {
     sizes: Sizes,
     /// What `bytes` must reach before the other holder is looked for again.
     next_search: u64,
+    /// The budget of the last search, if it found nothing.
+    failed_budget: u64,
 }
 
 /// How the sizes of a site's copies have gone.
@@ -82,7 +84,7 @@ pub struct Search {
     pub edges_seen: u64,
 }
 
-/// Edges that a trace may look at however little it copies: some 20 ms.
+/// Edges that a trace may look at however little it copies.
 const FREE_EDGES: u64 = 2_000_000;
 /// Beyond those, looking at an edge is paid for by copying this many bytes, which takes several times as long.
 const BYTES_PER_EDGE: u64 = 256;
@@ -106,7 +108,7 @@ impl Trace {
         self.trivial_count += 1;
     }
 
-    /// `search` is called, with a number of edges, at a site's first copy and each time that its bytes quadruple.
+    /// `search` may be called, with a number of edges, at a site's first copy and each time that its bytes quadruple.
     pub fn add(&mut self, event: &Event, search: impl FnOnce(u64) -> Search) {
         self.bytes += event.bytes;
         let allowance = (FREE_EDGES + self.bytes / BYTES_PER_EDGE).saturating_sub(self.edges_seen);
@@ -118,10 +120,12 @@ impl Trace {
         // Small sites leave half of the allowance to those that matter.
         let budget = match site.bytes {
             ..BYTES_THAT_MATTER => allowance.saturating_sub(FREE_EDGES / 2).min(EDGES_TO_START),
-            bytes => (allowance / 4).min(64 * bytes),
+            bytes => (allowance / 2).min(64 * bytes),
         };
-        if budget >= EDGES_TO_START {
+        // A search starts from the roots again, so it is only worth repeating with much more to spend.
+        if budget >= EDGES_TO_START.max(2 * site.failed_budget) {
             let found = search(budget);
+            site.failed_budget = if found.sharer.is_some() { 0 } else { budget };
             site.shared_with = found.sharer.or(site.shared_with.take());
             site.next_search = site.bytes * 4;
             self.edges_seen += EDGES_TO_START + found.edges_seen;
@@ -150,6 +154,7 @@ impl Trace {
                 shared_with: None,
                 sizes: Sizes::default(),
                 next_search: 0,
+                failed_budget: 0,
             });
             self.sites.len() as u32 - 1
         });

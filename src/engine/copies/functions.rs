@@ -26,6 +26,9 @@ const UNTYPED: [&str; 2] = ["array_multisort", "mb_convert_variables"];
 /// It replaces its arrays with new ones that hold only the streams that are ready.
 const REPLACING: &str = "stream_select";
 
+/// It also separates the arrays inside.
+const RECURSIVE: &str = "array_walk_recursive";
+
 type Handler = unsafe extern "C" fn(*mut sys::zend_execute_data, *mut sys::zval);
 
 /// Our place in each function's `reserved`, which closures and inherited methods copy along.
@@ -82,10 +85,11 @@ fn separates(function: Function, name: &str, index: u32) -> bool {
 
 /// # Safety
 /// The frame is that of a wrapped function.
+#[inline(always)]
 unsafe fn unwrap<'a>(frame: *mut sys::zend_execute_data) -> (Frame<'a>, &'static Wrapped) {
     // SAFETY: the function's slot was filled when it was wrapped.
     unsafe {
-        let reserved = (*(*frame).func).internal_function.reserved;
+        let reserved = &(*(*frame).func).internal_function.reserved;
         (Frame::new(frame), &*reserved[HANDLE.load(Relaxed) as usize].cast())
     }
 }
@@ -94,9 +98,30 @@ fn argument(frame: Frame<'_>, index: usize) -> Zval<'_> {
     Zval::of(&frame.unnamed_arguments().1[index]).dereferenced()
 }
 
-/// A function has separated a shared array if the variable holds another one afterwards.
 unsafe extern "C" fn by_reference(raw: *mut sys::zend_execute_data, result: *mut sys::zval) {
-    // SAFETY: the engine calls this in place of a wrapped function.
+    // SAFETY: the engine calls this in place of a wrapped function, whose arguments are the first slots of its frame.
+    unsafe {
+        let (frame, wrapped) = unwrap(raw);
+        let may_be_separated = |passed: &sys::zval| match Zval::of(passed).value() {
+            Value::Reference(reference) => is_shared(reference.referent()),
+            // `extract()` and `array_multisort()` also take values.
+            value => matches!(value, Value::Array(_)),
+        };
+        if frame.slots(0, frame.argument_count() as usize).iter().any(may_be_separated) || wrapped.name == RECURSIVE {
+            watch(raw, result);
+        } else {
+            (wrapped.handler)(raw, result);
+        }
+    }
+}
+
+/// A function has separated a shared array if the variable holds another one afterwards.
+///
+/// # Safety
+/// The arguments are those of a call to a wrapped function.
+#[inline(never)]
+unsafe fn watch(raw: *mut sys::zend_execute_data, result: *mut sys::zval) {
+    // SAFETY: the caller's promise.
     let (frame, wrapped) = unsafe { unwrap(raw) };
     let shared = contain(|| shared_arguments(frame, wrapped.name)).unwrap_or_default();
     // SAFETY: the handler expects just this call. If it bails out, `shared` leaks at worst.
@@ -120,7 +145,7 @@ fn shared_arguments(frame: Frame, name: &'static str) -> SmallVec<[(usize, Sourc
         if is_shared(slot) && frame.function().is_some_and(|function| separates(function, name, index as u32)) {
             shared.extend(Source::of(slot.value()).map(|source| (index, source)));
         }
-        if index == 0 && name == "array_walk_recursive" && is_tracing() {
+        if index == 0 && name == RECURSIVE && is_tracing() {
             record_nested(frame, slot, Cause::Function(name));
         }
     }
