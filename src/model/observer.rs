@@ -75,6 +75,8 @@ pub enum Event {
 /// A phase of the collector that has just finished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
+    /// Nothing has changed yet: the possible roots are purple.
+    Started,
     /// Everything reachable from a root is grey, and its count lacks the holds from inside.
     Marked,
     /// What is held from outside is black with its count restored; the rest is white.
@@ -93,6 +95,11 @@ pub trait State {
     fn root_count(&self) -> u32;
     /// Adds the values to an empty graph, in the shape that the engine's walk gives them.
     fn draw(&self, extent: Extent, graph: &mut Graph);
+
+    /// The whole graph for a person, with what no walk could compare: sizes, and garbage made of arrays alone.
+    fn illustrate(&self, graph: &mut Graph) {
+        self.draw(Extent::Whole, graph);
+    }
 }
 
 pub trait Observer {

@@ -162,6 +162,7 @@ fn run(memory: &mut impl Memory) -> (u32, bool) {
 
 /// Leaves in the buffer the garbage arrays and objects, and nothing else.
 fn find_garbage(memory: &mut impl Memory) -> u32 {
+    memory.phase_ended(Phase::Started);
     let mut trial = Trial::default();
     for root in memory.heap().roots() {
         trial.mark(&mut Traced(memory), root);

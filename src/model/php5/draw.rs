@@ -206,7 +206,8 @@ impl Drawing<'_> {
     fn unreached(&mut self) -> Option<NodeId> {
         let objects = self.heap.store().iter().filter(|&&object| !self.heap[object].is_freed);
         let mut targets = Vec::new();
-        for holder in objects.map(|&object| Holder::Object(object)).chain(self.heap.roots()) {
+        let gathered = self.heap.gathered.iter().map(|&zval| Holder::Zval(zval));
+        for holder in objects.map(|&object| Holder::Object(object)).chain(self.heap.roots()).chain(gathered) {
             if !self.drawn.contains_key(&holder) {
                 targets.push(self.node(holder));
                 self.finish();

@@ -28,16 +28,25 @@ impl State for Vm<'_> {
     }
 
     fn draw(&self, extent: Extent, graph: &mut Graph) {
-        let mut drawing =
-            Drawing { vm: self, graph, extent, nodes: FxHashMap::default(), unexpanded: Vec::new(), edges: Vec::new() };
+        let mut drawing = Drawing::new(self, graph, extent);
         match extent {
             Extent::Whole => drawing.roots(),
             Extent::Frame => self.user_frame().into_iter().for_each(|frame| drawing.frame_variables(frame)),
         }
-        drawing.attach(NodeId::ROOT, 0);
-        while let Some((node, id)) = drawing.unexpanded.pop() {
-            drawing.contents(id);
-            drawing.attach(node, 0);
+        drawing.finish();
+    }
+
+    fn illustrate(&self, graph: &mut Graph) {
+        let mut drawing = Drawing::new(self, graph, Extent::Whole);
+        drawing.roots();
+        drawing.part("root buffer", |drawing| {
+            let roots = self.heap.collector.buffer.slots.iter().filter_map(|root| root.id());
+            let arrays = roots.filter(|&root| self.heap.is_live(root) && self.heap.cell(root).kind() == Kind::Array);
+            arrays.for_each(|array| drawing.named(Label::Weak, b"root", Value::Array(array)));
+        });
+        drawing.finish();
+        for (&id, &node) in &drawing.nodes {
+            drawing.graph.node_mut(node).bytes = self.heap.cell(id).bytes();
         }
     }
 }
@@ -52,7 +61,19 @@ struct Drawing<'a, 'vm> {
     edges: Vec<(Label, NodeId)>,
 }
 
-impl Drawing<'_, '_> {
+impl<'a, 'vm> Drawing<'a, 'vm> {
+    fn new(vm: &'a Vm<'vm>, graph: &'a mut Graph, extent: Extent) -> Self {
+        Self { vm, graph, extent, nodes: FxHashMap::default(), unexpanded: Vec::new(), edges: Vec::new() }
+    }
+
+    fn finish(&mut self) {
+        self.attach(NodeId::ROOT, 0);
+        while let Some((node, id)) = self.unexpanded.pop() {
+            self.contents(id);
+            self.attach(node, 0);
+        }
+    }
+
     fn attach(&mut self, node: NodeId, first: usize) {
         self.edges.drain(first..).for_each(|(label, target)| self.graph.add_edge(node, label, target));
     }
@@ -335,7 +356,8 @@ impl Drawing<'_, '_> {
                     property.iter().for_each(|property| self.named(Label::Property, &property.key, value));
                 }
                 match object.table.filter(|&table| vm.heap.is_live(table)) {
-                    Some(table) if vm.heap.cell(table).refcount == 1 && vm.heap.cell(table).root == 0 => {
+                    // The count is 0 only while the collector has it on trial.
+                    Some(table) if vm.heap.cell(table).refcount <= 1 && vm.heap.cell(table).root == 0 => {
                         self.entries(table, Label::Property)
                     }
                     Some(table) => self.internal("properties", Value::Array(table)),

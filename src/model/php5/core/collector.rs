@@ -145,6 +145,7 @@ impl Machine<'_> {
 
     /// Takes the roots newest first, and lists what it found last first.
     fn find_garbage(&mut self) -> Vec<Zval> {
+        self.end_phase(Phase::Started);
         let mut trial = Trial::default();
         let mut roots: Vec<Holder> = self.heap.roots.values().rev().copied().collect();
         roots.retain(|&root| {
@@ -166,9 +167,10 @@ impl Machine<'_> {
             self.heap.unbuffer(root);
             self.heap.gather(root, &mut garbage);
         }
-        self.end_phase(Phase::Gathered);
         garbage.reverse();
-        garbage
+        self.heap.gathered = garbage;
+        self.end_phase(Phase::Gathered);
+        mem::take(&mut self.heap.gathered)
     }
 
     fn free_garbage(&mut self, garbage: &[Zval]) -> Result {

@@ -192,6 +192,8 @@ pub struct Heap {
     /// Until the first collection, the buffer also has the array `$argv`.
     pub(super) has_startup_root: bool,
     pub(super) is_collecting: bool,
+    /// The garbage, while an observer looks at it before it is freed.
+    pub gathered: Vec<Zval>,
     /// The line being run.
     pub line: u32,
     pub events: Option<Vec<(u32, Event)>>,
@@ -209,6 +211,7 @@ impl Heap {
             roots: BTreeMap::new(),
             has_startup_root: true,
             is_collecting: false,
+            gathered: Vec::new(),
             line: 0,
             events: records_events.then(Vec::new),
         }
