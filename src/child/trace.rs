@@ -87,6 +87,8 @@ impl Pacer {
 pub struct Step {
     /// The line about to run; 0 after the main script's last statement.
     pub line: u32,
+    /// Whether that line is the script's own, and not one of included or evaluated code.
+    pub is_in_script: bool,
     /// Printed since the previous step.
     pub output: bstr::BString,
     pub root_count: u32,

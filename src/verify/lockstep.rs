@@ -27,11 +27,13 @@ pub struct Lockstep<'a> {
     line: u32,
     output_length: usize,
     opcodes: Vec<Opcode>,
+    /// The engine's side of the last comparison, if that matched.
+    matched: Option<Step>,
     /// What diverged, or why the comparison could not go on.
     stop: Option<Result<String, Error>>,
 }
 
-pub(super) fn too_many_statements(line: u32) -> Error {
+pub fn too_many_statements(line: u32) -> Error {
     let limit = format!("the script runs over {} statements, perhaps without end", number(limits::STATEMENTS));
     Error::Refused { limit, line }
 }
@@ -51,12 +53,24 @@ impl<'a> Lockstep<'a> {
             line: 0,
             output_length: 0,
             opcodes: Vec::new(),
+            matched: None,
             stop: None,
         }
     }
 
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// [`Step::is_in_script`] of the step that has just matched.
+    pub fn is_in_script(&self) -> bool {
+        self.matched.as_ref().is_none_or(|step| step.is_in_script)
+    }
+
+    /// The model's serial number for each address in the graphs that were last compared.
+    pub fn serials(&self) -> impl Iterator<Item = (u64, u64)> {
+        let pairs = self.matched.iter().flat_map(|step| self.comparison.pairs().map(move |pair| (&step.graph, pair)));
+        pairs.map(|(graph, (engine, model))| (graph.node(engine).identity, self.graph.node(model).identity))
     }
 
     /// For [`crate::model::observer::Observer::statement`]. Gives the extent of the graphs that matched. The engine's
@@ -91,6 +105,7 @@ impl<'a> Lockstep<'a> {
             return Ok(Err(describe::paths((Some(step.line), &step.output), (Some(state.line()), printed))));
         }
         let extent = step.extent;
+        self.matched = None;
         self.graph.clear();
         extent.inspect(|&extent| state.draw(extent, &mut self.graph));
         self.full_comparisons += u64::from(extent == Some(Extent::Whole));
@@ -104,7 +119,9 @@ impl<'a> Lockstep<'a> {
         }
         self.statements += u64::from(state.line() != 0);
         (self.line, self.output_length) = (state.line(), state.output().len());
-        self.trace.next();
+        if let Some(Ok(Message::Step(step))) = self.trace.next() {
+            self.matched = Some(step);
+        }
         // The model has no `memory_limit`, so it must not try a statement that has just exhausted the engine.
         self.trace.glance()?;
         Ok(Ok(extent))

@@ -11,7 +11,8 @@ mod verdict;
 
 use std::ops::ControlFlow;
 
-pub use lockstep::Lockstep;
+pub use lockstep::{Lockstep, too_many_statements};
+pub use scout::Scout;
 use serde::{Deserialize, Serialize};
 pub use verdict::{Outcome, Verdict};
 

@@ -35,6 +35,8 @@ struct Recorder {
     /// The script's standard output, and how much of it was sent.
     output: File,
     output_sent: u64,
+    /// The file of the first statement.
+    script: Option<Vec<u8>>,
     pacer: Pacer,
     walker: walk::Walker,
     step: Step,
@@ -64,6 +66,7 @@ pub fn start(recording: Recording, socket: UnixStream) -> io::Result<()> {
         socket,
         output,
         output_sent: 0,
+        script: None,
         pacer: Pacer::new(recording.pace),
         walker: walk::Walker::default(),
         step: Step::default(),
@@ -97,8 +100,8 @@ unsafe extern "C" fn before_op(frame: *mut sys::zend_execute_data) -> i32 {
     let (frame, op) = unsafe { (Frame::new(frame), &*(*frame).opline) };
     HAS_RUN.with(|has_run| has_run[usize::from(op.opcode)].set(true));
     match host::opcode(op.opcode) {
-        Opcode::ExtStmt => record(|recorder| recorder.step(op.lineno)),
-        Opcode::Return if ends_main_script(frame) => record(|recorder| recorder.step(0)),
+        Opcode::ExtStmt => record(|recorder| recorder.step(frame, op.lineno)),
+        Opcode::Return if ends_main_script(frame) => record(|recorder| recorder.step(frame, 0)),
         _ => {}
     }
     sys::ZEND_USER_OPCODE_DISPATCH as i32
@@ -134,10 +137,12 @@ fn limit_error() -> Option<String> {
 }
 
 impl Recorder {
-    fn step(&mut self, line: u32) -> Result<(), String> {
+    fn step(&mut self, frame: Frame<'_>, line: u32) -> Result<(), String> {
         self.read_output()?;
         let step = &mut self.step;
         step.line = line;
+        let file = frame.op_array().and_then(|code| code.file()).map_or(&[][..], |file| file.as_bytes());
+        step.is_in_script = self.script.get_or_insert_with(|| file.to_vec()) == file;
         step.root_count = walk::root_count();
         step.extent = self.pacer.advance(line == 0, memory::usage());
         step.graph.clear();

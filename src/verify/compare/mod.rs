@@ -66,6 +66,11 @@ impl Comparison {
         Ok(())
     }
 
+    /// The engine's and the model's nodes that the last comparison paired.
+    pub fn pairs(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.pairs.iter().map(|pair| (pair.edge.target, pair.model))
+    }
+
     fn compare_slots(&mut self, pair: usize, engine: &Graph, model: &Graph) -> Result<(), Mismatch> {
         let Pair { edge: Edge { target: holder, .. }, model: counterpart, .. } = self.pairs[pair];
         let (ours, theirs) = (engine.edges(holder), model.edges(counterpart));
