@@ -7,6 +7,7 @@ mod child;
 mod cli;
 mod copies;
 mod engine;
+mod explain;
 mod graph;
 mod heap;
 mod model;

@@ -2,6 +2,7 @@
 
 mod copies;
 mod dump;
+mod explain;
 mod heap;
 mod inspect;
 mod verify;
@@ -15,4 +16,5 @@ pub static AREAS: &[&Area] = &[
     &copies::AREA,
     &heap::AREA,
     &verify::AREA,
+    &explain::AREA,
 ];

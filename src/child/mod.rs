@@ -46,6 +46,7 @@ pub fn serve(request: &Request, host: &mut dyn Host, trace: Trace) -> Vec<u8> {
     #[rustfmt::skip]
     const JOBS: &[(&str, Server)] = &[
         entry::<crate::verify::Check>(),
+        entry::<crate::explain::Tell>(),
     ];
     let (_, server) = JOBS.iter().find(|(name, _)| *name == request.job_name).expect("every job is listed");
     server(&request.job, host, trace)

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod copies;
+mod explain;
 mod files;
 mod heap;
 mod parallel;
@@ -26,6 +27,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Verify(verify::Arguments),
+    Explain(explain::Arguments),
     Copies(copies::Arguments),
     Heap(heap::Arguments),
     Random(random::Arguments),
@@ -35,6 +37,7 @@ impl Command {
     fn run(self, php: &Php) -> anyhow::Result<Status> {
         match self {
             Self::Verify(arguments) => verify::run(&arguments, php),
+            Self::Explain(arguments) => explain::run(&arguments, php),
             Self::Copies(arguments) => copies::run(&arguments, php),
             Self::Heap(arguments) => heap::run(&arguments),
             Self::Random(arguments) => random::run(&arguments, php),

@@ -5,4 +5,5 @@ pub mod copies;
 pub mod diagram;
 pub mod dump;
 pub mod heap;
+pub mod story;
 pub mod words;

@@ -52,6 +52,7 @@ pub fn float(value: f64) -> String {
 pub fn literal(graph: &Graph, id: NodeId, limit: usize) -> Option<String> {
     let node = graph.node(id);
     Some(match node.kind {
+        _ if node.flags.contains(Flags::UNKNOWN) => "(only the engine knows)".into(),
         Kind::Null => "null".into(),
         Kind::Bool => (node.identity != 0).to_string(),
         Kind::Int => (node.identity as i64).to_string(),

@@ -15,7 +15,6 @@ pub struct Card {
     /// `globals`, `f()`, `array(3)`, `stdClass #1`
     pub title: String,
     pub refcount: Option<u32>,
-    pub bytes: u64,
     /// A PHP 8 reference, or a zval of PHP 5 with `is_ref`.
     pub is_reference: bool,
     pub color: Color,
@@ -31,7 +30,6 @@ impl Card {
             kind,
             title,
             refcount: None,
-            bytes: 0,
             is_reference: false,
             color: Color::Black,
             is_buffered: false,
@@ -41,7 +39,7 @@ impl Card {
     }
 
     pub fn is_holder(&self) -> bool {
-        matches!(self.kind, Kind::Holder | Kind::Frame)
+        self.kind.is_holder()
     }
 }
 

@@ -15,10 +15,10 @@ use super::{
 
 pub const ROW: i32 = 22;
 pub const TAG: i32 = 18;
-pub const PADDING: i32 = 9;
+pub const PADDING: i32 = 8;
 pub const MARGIN: i32 = 16;
 /// The least space between two columns, where arrows bend. Tall pictures get more, or their arrows would merge.
-const GUTTER: i32 = 56;
+const GUTTER: i32 = 48;
 /// The space between two cards of a column, where arrows pass.
 const GAP: i32 = 22;
 const COLUMNS: usize = 5;
@@ -72,14 +72,16 @@ fn card_height(card: &Card) -> i32 {
 
 /// Where the values of a card's rows start, after the longest label.
 pub fn value_indent(card: &Card) -> i32 {
-    card.rows.iter().map(|row| text_width(&row.label)).max().filter(|&width| width > 0).map_or(0, |width| width + 12)
+    let labels = card.rows.iter().filter(|row| !row.value.is_empty()).map(|row| text_width(&row.label));
+    labels.max().filter(|&width| width > 0).map_or(0, |width| width + 12)
 }
 
 fn card_width(shown: &Shown) -> i32 {
     let card = shown.card;
     let indent = value_indent(card);
-    let row_width = |row: &Row| indent + text_width(&row.value) + 12 + text_width(&row.aside);
-    let header = text_width(&card.title) + 16 + text_width(&shown.count_text());
+    let row_width =
+        |row: &Row| text_width(&row.label).max(indent + text_width(&row.value)) + 10 + text_width(&row.aside);
+    let header = text_width(&card.title) + 12 + text_width(&shown.count_text());
     let lines = card.rows.iter().map(row_width).chain(card.tags.iter().map(|tag| text_width(&tag.text)));
     lines.fold(header, i32::max).max(96) + 2 * PADDING
 }
@@ -95,7 +97,7 @@ pub fn lay_out(scenes: &[Scene]) -> Vec<Layout> {
     }
 
     let lowest = tenancies.iter().filter_map(|tenancy| tenancy.y).max().unwrap_or(0);
-    let gutter = GUTTER + (lowest / 16).min(GUTTER);
+    let gutter = GUTTER + (lowest / 16).min(64);
     let mut widths = [0; COLUMNS];
     for tenancy in &tenancies {
         widths[tenancy.column] = widths[tenancy.column].max(tenancy.width);

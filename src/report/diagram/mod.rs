@@ -3,6 +3,7 @@
 //! A graph is cut down to a few cards ([`Sketch`]), each picture is compared with the one before ([`Scene`]),
 //! the cards of all scenes get their places together (`layout`), and each scene becomes [`Shape`]s.
 
+mod caption;
 mod card;
 mod layout;
 mod route;
@@ -12,6 +13,7 @@ mod sketch;
 #[cfg(test)]
 mod tests;
 
+pub use caption::{is_call, title, type_name};
 pub use card::{Card, Key, Row, Tag};
 pub use layout::lay_out;
 use maud::{PreEscaped, html};

@@ -1,15 +1,17 @@
 //! Cuts a graph down to the cards that a person can take in.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::card::{Card, Key, Row, Tag};
+use super::{
+    caption::{content, function_title, is_call, is_shown_in_place, tags, title, type_name},
+    card::{Card, Key, Row},
+};
 use crate::{
-    graph::{Edge, Flags, Graph, Kind, Label, NodeId},
+    graph::{Edge, Flags, Graph, Kind, Label, NodeId, holder},
     report::words,
-    zend::Color,
 };
 
 const MAX_VALUES: usize = 64;
@@ -23,7 +25,6 @@ const MAX_PLAIN_ROWS: usize = 10;
 /// How many rows are kept in the middle of a folded card, for each reason to keep one.
 const MAX_PICKED_ROWS: usize = 4;
 const MAX_TEXT: usize = 24;
-const HOLDER_BIT: Key = 1 << 63;
 
 /// What the teller of a story knows beyond the graph.
 #[derive(Default)]
@@ -40,13 +41,13 @@ pub struct Sketch<'a> {
     graph: &'a Graph,
     emphasis: &'a Emphasis,
     /// The values that get a card, in the order in which rows met them.
-    values: IndexSet<NodeId, FxBuildHasher>,
+    values: IndexMap<NodeId, Key, FxBuildHasher>,
     limit: usize,
 }
 
 impl<'a> Sketch<'a> {
     pub fn new(graph: &'a Graph, emphasis: &'a Emphasis) -> Self {
-        Self { graph, emphasis, values: IndexSet::default(), limit: MAX_VALUES }
+        Self { graph, emphasis, values: IndexMap::default(), limit: MAX_VALUES }
     }
 
     /// The holders, then the values, breadth first.
@@ -60,12 +61,12 @@ impl<'a> Sketch<'a> {
         while self.values.len() < self.limit
             && let Some(&stray) = strays.next()
         {
-            self.values.insert(stray);
+            self.values.insert(stray, self.graph.node(stray).identity);
             self.follow(&mut cards, holders);
         }
-        let left_out = strays.filter(|stray| !self.values.contains(*stray)).count() as u64;
+        let left_out = strays.filter(|stray| !self.values.contains_key(*stray)).count() as u64;
         if left_out > 0 {
-            let mut card = Card::holder(HOLDER_BIT, Kind::Holder, "held by no variable".into());
+            let mut card = Card::holder(holder_key("strays"), Kind::Holder, "held by no variable".into());
             card.rows.push(gap(left_out));
             cards.insert(holders, card);
         }
@@ -74,8 +75,8 @@ impl<'a> Sketch<'a> {
 
     /// Adds a card for each value that has been met and has none yet.
     fn follow(&mut self, cards: &mut Vec<Card>, holders: usize) {
-        while let Some(&id) = self.values.get_index(cards.len() - holders) {
-            cards.push(self.value(id));
+        while let Some((&id, &key)) = self.values.get_index(cards.len() - holders) {
+            cards.push(self.value(id, key));
         }
     }
 
@@ -87,28 +88,43 @@ impl<'a> Sketch<'a> {
             ids.extend(graph.edges(id).iter().filter(|edge| edge.label == Label::Part).map(|edge| edge.target));
             next += 1;
         }
-        ids.retain(|&id| is_worth_a_card(graph, id, || self.slots(id).next().is_some()));
+        ids.retain(|&id| {
+            is_call(graph, id) || graph.name(id) == holder::GLOBALS.as_bytes() || self.slots(id).next().is_some()
+        });
+        // The stack comes last, so that it can grow.
+        ids.sort_by_key(|&id| graph.node(id).kind == Kind::Frame);
 
         // The ends of a deep stack say most: where it started and where it is now.
         let folded = ids.len().saturating_sub(MAX_HOLDERS);
         let gap = if folded > 1 { MAX_HOLDERS / 2..MAX_HOLDERS / 2 + folded } else { 0..0 };
-        let mut namesakes = FxHashMap::<&[u8], u32>::default();
+        let mut namesakes = FxHashMap::<(Kind, &[u8]), u32>::default();
         let mut cards = Vec::new();
         for (position, &id) in ids.iter().enumerate() {
-            let nth = namesakes.entry(graph.name(id)).and_modify(|count| *count += 1).or_default();
+            let name = (graph.node(id).kind, graph.name(id));
+            let nth = namesakes.entry(name).and_modify(|count| *count += 1).or_default();
             if !gap.contains(&position) {
-                let key = FxBuildHasher.hash_one((graph.name(id), *nth)) | HOLDER_BIT | 2;
+                let key = holder_key((name, *nth));
                 let rows = self.rows(id);
-                cards.push(Card { rows, ..Card::holder(key, graph.node(id).kind, holder_title(graph, id)) });
+                cards.push(Card { rows, ..Card::holder(key, name.0, self.holder_title(id)) });
             } else if position == gap.start {
                 let title = format!("… {} more", words::number(folded as u64));
-                cards.push(Card::holder(HOLDER_BIT | 1, Kind::Holder, title));
+                cards.push(Card::holder(holder_key("folded"), Kind::Holder, title));
             }
         }
         cards
     }
 
-    fn value(&mut self, id: NodeId) -> Card {
+    fn holder_title(&self, id: NodeId) -> String {
+        let graph = self.graph;
+        let lists_it = |list: &Edge| {
+            graph.name(list.target) == holder::STATIC_VARIABLES.as_bytes()
+                && graph.edges(list.target).iter().any(|edge| edge.target == id)
+        };
+        let is_statics = graph.node(id).kind == Kind::Holder && graph.edges(NodeId::ROOT).iter().any(lists_it);
+        if is_statics { format!("static in {}", function_title(graph, id)) } else { title(graph, id) }
+    }
+
+    fn value(&mut self, id: NodeId, key: Key) -> Card {
         let graph = self.graph;
         let node = graph.node(id);
         let content = content(graph, id);
@@ -120,12 +136,12 @@ impl<'a> Sketch<'a> {
             Kind::Zval if content != id => format!("zval: {}", title(graph, content)),
             _ => title(graph, id),
         };
+        let is_counted = !node.kind.is_holder() && !node.flags.intersects(Flags::INTERNED | Flags::IMMUTABLE);
         Card {
-            key: node.identity,
+            key,
             kind: node.kind,
             title,
-            refcount: (!node.flags.intersects(Flags::INTERNED | Flags::IMMUTABLE)).then_some(node.refcount),
-            bytes: node.bytes,
+            refcount: is_counted.then_some(node.refcount),
             is_reference: node.kind == Kind::Reference || node.flags.contains(Flags::IS_REF),
             color: node.color,
             is_buffered: node.flags.contains(Flags::BUFFERED),
@@ -137,10 +153,10 @@ impl<'a> Sketch<'a> {
     /// The positions of the edges that stand for slots.
     fn slots(&self, id: NodeId) -> impl DoubleEndedIterator<Item = usize> + use<'a> {
         let (edges, hidden) = (self.graph.edges(id), &self.emphasis.hidden);
-        let is_holder = matches!(self.graph.node(id).kind, Kind::Holder | Kind::Frame);
+        let is_holder = self.graph.node(id).kind.is_holder();
         (0..edges.len()).filter(move |&position| {
-            !matches!(edges[position].label, Label::Part | Label::KeyString | Label::Weak(_))
-                && !(is_holder && hidden.contains(&(id, position)))
+            let is_hidden = is_holder && hidden.contains(&(id, position));
+            !is_hidden && !matches!(edges[position].label, Label::Part | Label::KeyString | Label::Weak(_))
         })
     }
 
@@ -160,11 +176,11 @@ impl<'a> Sketch<'a> {
             next = index + 1;
         }
         let node = graph.node(id);
-        if node.flags.contains(Flags::TRUNCATED) {
-            rows.push(match node.kind {
-                Kind::Array => gap(graph.detail(id).size.saturating_sub(slots.len() as u64)),
-                _ => Row { aside: "…".into(), ..Row::default() },
-            });
+        let missing = graph.detail(id).size.saturating_sub(slots.len() as u64);
+        if node.kind == Kind::Array && missing > 0 {
+            rows.push(gap(missing));
+        } else if node.flags.contains(Flags::TRUNCATED) {
+            rows.push(Row { aside: "…".into(), ..Row::default() });
         }
         rows
     }
@@ -203,10 +219,11 @@ impl<'a> Sketch<'a> {
                 Kind::Array => row.aside = "immutable".into(),
                 _ => {}
             }
-        } else if self.values.len() < self.limit || self.values.contains(&target) {
-            self.values.insert(target);
+        } else if self.values.len() < self.limit || self.values.contains_key(&target) {
+            let key = if node.kind.is_holder() { holder_key(&row.label) } else { node.identity };
+            self.values.insert(target, key);
             row.aside = type_name(node.kind).into();
-            row.target = Some(node.identity);
+            row.target = Some(key);
         } else {
             let content = content(graph, target);
             row.value = words::literal(graph, content, MAX_TEXT).unwrap_or_else(|| title(graph, content));
@@ -220,88 +237,7 @@ fn gap(slots: u64) -> Row {
     Row { aside: format!("… {} more", words::number(slots)), ..Row::default() }
 }
 
-fn is_worth_a_card(graph: &Graph, id: NodeId, has_slots: impl Fn() -> bool) -> bool {
-    let is_call = graph.node(id).kind == Kind::Frame && !matches!(graph.name(id), b"" | b"{main}");
-    is_call || graph.name(id) == b"globals" || has_slots()
-}
-
-fn holder_title(graph: &Graph, id: NodeId) -> String {
-    let name = words::shortened(graph.name(id), 2 * MAX_TEXT);
-    match graph.node(id).kind {
-        _ if name.is_empty() => "variables".into(),
-        Kind::Frame if !name.ends_with([')', '}']) => name + "()",
-        _ => name,
-    }
-}
-
-/// Scalars live in their zval. Interned strings and `[]` do not, but who shares them makes no difference.
-fn is_shown_in_place(graph: &Graph, id: NodeId) -> bool {
-    let node = graph.node(id);
-    match node.kind {
-        Kind::Null | Kind::Bool | Kind::Int | Kind::Float => true,
-        Kind::String => node.flags.contains(Flags::INTERNED),
-        Kind::Array => node.flags.contains(Flags::IMMUTABLE) && graph.detail(id).size == 0,
-        _ => false,
-    }
-}
-
-/// A zval of PHP 5 owns its string or array, so the two share a card.
-fn content(graph: &Graph, id: NodeId) -> NodeId {
-    match graph.edges(id) {
-        [edge] if graph.node(id).kind == Kind::Zval => match graph.node(edge.target).kind {
-            Kind::Object | Kind::Resource => id,
-            _ => edge.target,
-        },
-        _ => id,
-    }
-}
-
-fn type_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Holder | Kind::Frame => "holder",
-        Kind::Null => "null",
-        Kind::Bool => "bool",
-        Kind::Int => "int",
-        Kind::Float => "float",
-        Kind::String => "string",
-        Kind::Array => "array",
-        Kind::Object => "object",
-        Kind::Resource => "resource",
-        Kind::Reference => "reference",
-        Kind::Zval => "zval",
-    }
-}
-
-fn title(graph: &Graph, id: NodeId) -> String {
-    let (kind, size) = (graph.node(id).kind, graph.detail(id).size);
-    match kind {
-        Kind::String | Kind::Array => format!("{}({size})", type_name(kind)),
-        Kind::Object | Kind::Resource => format!("{} #{size}", words::class_name(graph.name(id))),
-        _ => type_name(kind).into(),
-    }
-}
-
-fn tags(graph: &Graph, id: NodeId) -> Vec<Tag> {
-    let node = graph.node(id);
-    let mut tags = Vec::new();
-    if node.kind == Kind::Zval {
-        tags.push(Tag::plain(format!("is_ref = {}", u8::from(node.flags.contains(Flags::IS_REF)))));
-    }
-    let named = [
-        (Flags::IMMUTABLE, "immutable"),
-        (Flags::PERSISTENT, "persistent"),
-        (Flags::WEAKLY_REFERENCED, "weakly referenced"),
-    ];
-    tags.extend(named.into_iter().filter(|(flag, _)| node.flags.contains(*flag)).map(|(_, name)| Tag::plain(name)));
-    if node.kind == Kind::Reference && graph.detail(id).size > 0 {
-        tags.push(Tag::plain("typed"));
-    }
-    let color: &str = node.color.into();
-    let text = match (node.color, node.flags.contains(Flags::BUFFERED)) {
-        (Color::Black, false) => return tags,
-        (_, true) => format!("{color}, in root buffer"),
-        (_, false) => color.into(),
-    };
-    tags.push(Tag { text, color: Some(node.color) });
-    tags
+/// Holders have no identity. Their keys have the top bit, which no address or serial number has.
+fn holder_key(name: impl Hash) -> Key {
+    FxBuildHasher.hash_one(name) | 1 << 63
 }

@@ -1,0 +1,60 @@
+<?php
+
+/** Times explain() in each format against verify(), whose comparison it includes, and svg() against scope()->text(). */
+
+declare(strict_types=1);
+
+function milliseconds(callable $work, int $rounds = 3): float
+{
+    $best = INF;
+    for ($round = 0; $round < $rounds; $round++) {
+        $start = hrtime(true);
+        $work();
+        $best = min($best, (hrtime(true) - $start) / 1e6);
+    }
+    return $best;
+}
+
+$lesson = fn (string $number): string => file_get_contents(glob(__DIR__ . "/../examples/$number-*.php")[0]);
+$loop = "<?php\n\$a = [[0], new stdClass];\nfor (\$i = 0; \$i < 2500; \$i++) {\n\$b = \$a;\n\$b[0][0] = \$i;\n\$a = \$b;\n}";
+$scripts = [
+    'lesson 13' => [$lesson('13'), 25],
+    'lesson 15' => [$lesson('15'), 25],
+    'a loop, folded' => [$loop, 25],
+    'the loop, not folded' => [$loop, 10_000],
+    'an array of 200,000' => ["<?php\n\$a = range(1, 200_000);\n\$b = \$a;\n\$b[] = 0;\nunset(\$a);", 25],
+];
+
+printf("%-22s %6s %9s %9s %9s %9s %7s\n", 'milliseconds', 'steps', 'verify', 'text', 'json', 'html', 'text/v');
+foreach ($scripts as $name => [$code, $passes]) {
+    $explain = fn (): ZvalScope\Explanation => ZvalScope\explain($code, passes: $passes);
+    $story = json_decode($explain()->json());
+    if ($story->outcome !== 'agrees') {
+        throw new RuntimeException("$name: $story->outcome: $story->detail");
+    }
+    $verify = milliseconds(fn () => ZvalScope\verify($code));
+    $times = array_map(fn (string $format) => milliseconds(fn () => $explain()->$format()), ['text', 'json', 'html']);
+    vprintf("%-22s %6d %9.1f %9.1f %9.1f %9.1f %6.1fx\n", [$name, count($story->steps), $verify, ...$times, $times[0] / $verify]);
+}
+
+$chromium = trim((string) shell_exec('command -v chromium'));
+if ($chromium !== '') {
+    $file = sys_get_temp_dir() . '/zvalscope-bench-' . getmypid() . '.html';
+    $page = ZvalScope\explain($loop, passes: 10_000)->html();
+    file_put_contents($file, "$page<script>document.body.offsetHeight; document.title = performance.now()</script>");
+    $dom = shell_exec("$chromium --headless --no-sandbox --dump-dom " . escapeshellarg($file) . ' 2>/dev/null');
+    unlink($file);
+    preg_match('~<title>([\d.]+)~', (string) $dom, $found);
+    printf("\nThe page of 10,000 steps (%.1f MB) opens in Chromium in %.0f ms.\n", strlen($page) / 2 ** 20, $found[1]);
+}
+
+function scopeOf(mixed $value): ZvalScope\Graph
+{
+    return ZvalScope\scope();
+}
+
+printf("\n%-22s %9s %9s\n", 'milliseconds', 'text()', 'svg()');
+foreach ([3, 30, 100_000] as $count) {
+    $graph = scopeOf(array_map(fn (int $id): object => (object) ['id' => $id, 'name' => "user $id"], range(1, $count)));
+    printf("%-22s %9.3f %9.3f\n", "scope of $count objects", milliseconds($graph->text(...), 50), milliseconds($graph->svg(...), 50));
+}
