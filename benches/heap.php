@@ -80,9 +80,11 @@ function measure(string $name, int $size): void
     // Where the data has cycles, it now waits for the collector.
     $before = memory_get_usage();
     $data = null;
-    $queries[] = $times(fn () => snapshot()->cycles());
-    gc_collect_cycles();
     $freed = $before - memory_get_usage();
+    $queries[] = $times(fn () => snapshot()->cycles());
+    $before = memory_get_usage();
+    gc_collect_cycles();
+    $freed += $before - memory_get_usage();
 
     $percent = fn (float $share): string => sprintf('%.1f%%', 100 * $share);
     $shares = array_map($percent, [$extra / $heap, $explained, $retained / $freed]);

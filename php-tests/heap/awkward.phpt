@@ -91,6 +91,7 @@ $fiber = new Fiber(function () { try { Fiber::suspend(); } finally { look('a fib
 $fiber->start();
 unset($fiber);
 (new Fiber(fn () => (new Fiber(fn () => look('a fiber in a fiber')))->start()))->start();
+(fn () => look('Closure::call()'))->call(new class {});
 
 final class Half
 {
@@ -133,6 +134,7 @@ a generator being destroyed
 a generator being closed
 a fiber being destroyed
 a fiber in a fiber
+Closure::call()
 a constructor
 unserialize()
 a list being freed

@@ -62,8 +62,11 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn closure(self) -> Option<Object<'a>> {
         // SAFETY: with this flag, the function is the one that directly follows a closure's object header.
-        self.has(sys::ZEND_CALL_CLOSURE)
-            .then(|| unsafe { Object::new(self.raw().func.byte_sub(size_of::<sys::zend_object>()).cast()) })
+        let closure = self
+            .has(sys::ZEND_CALL_CLOSURE)
+            .then(|| unsafe { Object::new(self.raw().func.byte_sub(size_of::<sys::zend_object>()).cast()) });
+        // `Closure::call()` runs a copy whose header is blank.
+        closure.filter(|closure| closure.header().type_code() == sys::IS_OBJECT)
     }
 
     /// `ZEND_CALL_NUM_ARGS`
