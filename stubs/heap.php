@@ -133,6 +133,8 @@ final class Chain implements \Stringable
     public readonly int $length;
     /** It starts at a hold that a refcount shows, but that no known holder accounts for. */
     public readonly bool $isUnknown;
+    /** It passes through the value itself, as a child's pointer to its parent does. */
+    public readonly bool $isBackPointer;
 
     public function __toString(): string
     {

@@ -44,7 +44,7 @@ refcount 1: $points[1]
 refcount 1: $points[2]
 Garbage: no cycles found.
 Collector: 2 runs freed nothing; 5,000 roots buffered, it runs at 30,001.
-  Its runs have been futile: it keeps scanning live data. Try gc_disable() while that is built.
+  Its runs have been futile: they scan live data, which takes time and frees nothing.
 # cycle-late-destructor.php
 refcount 1, garbage: {garbage}->session->link
 Payload, Session: Cycle of 2 members: Payload->session->link

@@ -31,7 +31,7 @@ array_map('unlink', glob('*'));
 chdir(__DIR__);
 rmdir($folder);
 --EXPECTF--
-Heap: %s in %d values (%s compiled code, %s unexplained)
+Heap: %s (%s in %d values, %s compiled code, %s stack and handles, %s unexplained)
 
   Retained  Held by
     %d KB  $sessions['a']->data  (string)
@@ -47,13 +47,10 @@ Collector: no run yet; %d roots buffered, it runs at 10,001.
 ---
 3 instances of Session
 
-Session, refcount 1, retains %d KB
+2 held like this Session, refcount 1, retains %d KB
   $sessions['a']
 
-Session, refcount 1, retains %d KB
-  $sessions['b']
-
-Session, refcount 1, retains %d bytes, garbage
+1 held like this Session, refcount 1, retains %d bytes, garbage
   {garbage}->self
 ---
 zvalscope: cannot load report: it is not a heap snapshot [2]

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{held, is_holder_named};
 use crate::graph::{
-    Graph, Label, NodeId, holder,
+    Graph, Kind, Label, NodeId, holder,
     path::{self, EdgeId, ShortestPaths, Step},
 };
 
@@ -14,7 +14,7 @@ use crate::graph::{
 const LAST_RESORTS: &[&str] =
     &[holder::ENGINE, holder::COMPILED_CODE, holder::UNKNOWN, holder::RESOURCE_CYCLES, holder::GARBAGE];
 
-/// How many other ways into a chain are tried for each chain that is asked for. Most lead back from the chain itself.
+/// How many other ways into a chain are tried for each chain that is asked for. Some lead back from the chain itself.
 const TRIES_PER_CHAIN: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -25,16 +25,19 @@ pub struct Chain {
     pub length: usize,
     /// It starts at a hold that a refcount shows, but that no known holder accounts for.
     pub is_unknown: bool,
+    /// It passes through the value itself, as a child's pointer to its parent does.
+    pub is_back_pointer: bool,
 }
 
 impl Chain {
     pub fn unknown() -> Self {
-        Self { path: format!("{{{}}}", holder::UNKNOWN), length: 1, is_unknown: true }
+        Self { path: format!("{{{}}}", holder::UNKNOWN), length: 1, is_unknown: true, is_back_pointer: false }
     }
 
     pub(super) fn new(graph: &Graph, steps: &[Step], path: String) -> Self {
         let length = steps.iter().filter(|step| !matches!(step.label, Label::Part | Label::Referent)).count();
-        Self { path, length: length.max(1), is_unknown: starts_at(graph, steps, &[holder::UNKNOWN]) }
+        let is_unknown = starts_at(graph, steps, &[holder::UNKNOWN]);
+        Self { path, length: length.max(1), is_unknown, is_back_pointer: false }
     }
 }
 
@@ -85,18 +88,34 @@ impl Chains {
         Self { paths, incoming: OnceCell::new() }
     }
 
-    /// A chain for each hold on the value, then for each other way to the holders on those chains.
+    /// A chain for each hold on the value, and for each sharer of the arrays and references directly around it, since
+    /// to a script each of those has the value too. Back-pointers get the room that is left, so that a thousand
+    /// children cannot hide a real holder.
     pub fn to(&self, graph: &Graph, target: NodeId, limit: usize) -> Vec<Chain> {
         let incoming = self.incoming.get_or_init(|| Incoming::new(graph, &self.paths));
         let by_way_of = |edge: EdgeId, rest: &[EdgeId]| [&self.paths.edges(edge.from), &[edge][..], rest].concat();
-        let mut routes: Vec<_> = incoming.of(target).iter().take(limit).map(|&edge| by_way_of(edge, &[])).collect();
+        let (mut routes, mut back_pointers) = (Vec::new(), Vec::new());
+        let mut is_behind_target = FxHashMap::from_iter([(target, true), (NodeId::ROOT, false)]);
+        for &edge in incoming.of(target) {
+            if routes.len() == limit {
+                break;
+            } else if self.inherit(edge.from, &mut is_behind_target) {
+                back_pointers.push(edge);
+            } else {
+                routes.push(by_way_of(edge, &[]));
+            }
+        }
 
         // Each holder's other ways are tried once, for the first route that passes it.
         let (mut tried, mut tries) = (FxHashSet::from_iter([target]), limit.saturating_mul(TRIES_PER_CHAIN));
         let mut next = 0;
         while next < routes.len() && routes.len() < limit {
             let route = routes[next].clone();
-            for start in (1..route.len()).rev().filter(|&start| incoming.of(route[start].from).len() > 1) {
+            let is_wrapper =
+                |&start: &usize| matches!(graph.node(route[start].from).kind, Kind::Array | Kind::Reference);
+            for start in
+                (1..route.len()).rev().take_while(is_wrapper).filter(|&start| incoming.of(route[start].from).len() > 1)
+            {
                 let (holder, rest) = (route[start].from, &route[start..]);
                 if tries == 0 || !tried.insert(holder) {
                     continue;
@@ -114,12 +133,25 @@ impl Chains {
             next += 1;
         }
 
-        let describe = |route: Vec<EdgeId>| {
+        let first_back_pointer = routes.len();
+        routes.extend(back_pointers.into_iter().take(limit - routes.len()).map(|edge| by_way_of(edge, &[])));
+
+        let describe = |(index, route): (usize, Vec<EdgeId>)| {
             let steps: Vec<_> = route.iter().map(|edge| edge.step(graph)).collect();
-            (starts_at(graph, &steps, LAST_RESORTS), Chain::new(graph, &steps, path::describe(graph, &steps)))
+            let chain = Chain::new(graph, &steps, path::describe(graph, &steps));
+            (starts_at(graph, &steps, LAST_RESORTS), Chain { is_back_pointer: index >= first_back_pointer, ..chain })
         };
-        let mut chains: Vec<_> = routes.into_iter().map(describe).collect();
+        let mut chains: Vec<_> = routes.into_iter().enumerate().map(describe).collect();
         chains.sort_by_key(|(is_last_resort, chain)| (*is_last_resort, chain.length));
         chains.into_iter().map(|(_, chain)| chain).collect()
+    }
+
+    /// The answer of the nearest node on a node's path that has one. Those in between keep it too.
+    fn inherit(&self, id: NodeId, answers: &mut FxHashMap<NodeId, bool>) -> bool {
+        let upwards = || std::iter::successors(Some(id), |&id| self.paths.parent(id));
+        let found = upwards().enumerate().find_map(|(distance, id)| Some((distance, *answers.get(&id)?)));
+        let (distance, answer) = found.unwrap_or_default();
+        answers.extend(upwards().take(distance).map(|id| (id, answer)));
+        answer
     }
 }

@@ -30,6 +30,8 @@ pub struct Group {
     pub chain: Chain,
     #[serde(rename = "type")]
     pub type_name: String,
+    /// The type, and where it comes from.
+    pub title: String,
     /// How many more there are. 0 for containers that grew.
     pub count: i64,
     /// With the new values inside the new ones.
@@ -180,9 +182,13 @@ impl Comparison<'_> {
         if is_holder {
             chain.path += &format!("{{{}}}", self.later.type_name(example));
         }
+        let name = |name: fn(&Snapshot, NodeId) -> String| {
+            if is_holder { "engine memory".into() } else { name(self.later, example) }
+        };
         Some(Group {
             chain,
-            type_name: if is_holder { "engine memory".into() } else { self.later.type_name(example) },
+            type_name: name(Snapshot::type_name),
+            title: name(Snapshot::title),
             count: if is_holder { 0 } else { self.changes[head].count },
             bytes,
             contents: contents.into_iter().map(|(name, (count, _))| (name, count)).collect(),

@@ -86,6 +86,14 @@ impl Snapshot {
         printable(type_name(&self.graph, id))
     }
 
+    /// The type, with the place of a closure or the function of a generator: `Closure of bus.php:23`.
+    pub fn title(&self, id: NodeId) -> String {
+        match self.graph.text(self.graph.node(id).origin) {
+            [] => self.type_name(id),
+            origin => format!("{} of {}", self.type_name(id), printable(origin)),
+        }
+    }
+
     pub fn is_garbage(&self, id: NodeId) -> bool {
         is_garbage(&self.graph, id)
     }

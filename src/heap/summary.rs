@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Snapshot, is_holder_named, type_name};
-use crate::graph::{Flags, Graph, Kind, NodeId, holder, text::printable};
+use super::{Snapshot, is_holder_named, patterns::Patterns, type_name};
+use crate::{
+    graph::{Flags, Graph, Kind, NodeId, holder, text::printable},
+    zend::sizes,
+};
 
 /// How far below a variable the report looks for the place where memory piles up.
 const MAX_PILE_DEPTH: u8 = 16;
@@ -72,8 +75,8 @@ impl Snapshot {
 
     /// What one of the root's holders retains.
     pub fn holder_bytes(&self, name: &str) -> u64 {
-        let holders = self.graph.edges(NodeId::ROOT).iter().map(|edge| edge.target);
-        holders.filter(|&id| is_holder_named(&self.graph, id, &[name])).map(|id| self.retained_bytes(id)).sum()
+        let mut holders = self.graph.edges(NodeId::ROOT).iter().map(|edge| edge.target);
+        holders.find(|&id| is_holder_named(&self.graph, id, &[name])).map_or(0, |id| self.retained_bytes(id))
     }
 
     /// Most bytes first.
@@ -136,6 +139,26 @@ impl Snapshot {
     /// As `instanceof` decides, the largest first.
     pub fn instances_of(&self, class: &[u8]) -> Vec<NodeId> {
         let wanted = printable(class.strip_prefix(b"\\").unwrap_or(class));
+        self.instances(|name| name.eq_ignore_ascii_case(&wanted))
+    }
+
+    /// The same, but a name that has no instances may stand for a class of any namespace.
+    pub fn instances_by_short_name(&self, class: &str) -> Vec<NodeId> {
+        let exact = self.instances_of(class.as_bytes());
+        let is_short_for = |name: &str| name.rsplit('\\').next().is_some_and(|short| short.eq_ignore_ascii_case(class));
+        if exact.is_empty() { self.instances(is_short_for) } else { exact }
+    }
+
+    /// The first of each group of values that are held in the same way, with the group's size; the largest group first.
+    pub fn alike(&self, ids: &[NodeId]) -> Vec<(NodeId, u64)> {
+        let patterns = Patterns::new().classify(self);
+        let mut groups = IndexMap::<_, _, FxBuildHasher>::default();
+        ids.iter().for_each(|&id| groups.entry(patterns[id.index()]).or_insert((id, 0)).1 += 1);
+        groups.sort_by(|_, (_, a), _, (_, b)| b.cmp(a));
+        groups.into_values().collect()
+    }
+
+    fn instances(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<NodeId> {
         let (mut numbers, mut verdicts) = (TypeNumbers::new(), Vec::new());
         let objects = self.values().filter(|&id| self.graph.node(id).kind == Kind::Object);
         let instances = objects.filter(|&id| {
@@ -143,7 +166,7 @@ impl Snapshot {
             if number == verdicts.len() {
                 let name = self.type_name(id);
                 let mut names = self.facts.supertypes.get(&name).into_iter().flatten().chain([&name]);
-                verdicts.push(names.any(|name| name.eq_ignore_ascii_case(&wanted)));
+                verdicts.push(names.any(|name| is_wanted(name)));
             }
             verdicts[number]
         });
@@ -159,6 +182,7 @@ impl Snapshot {
         // For the candidates so far: the depth, and the bytes not in a candidate inside.
         let mut candidates = FxHashMap::from_iter([(NodeId::ROOT, (0, 0))]);
         let floor = self.values().map(|id| graph.node(id).bytes).sum::<u64>() / 1000;
+        let floor = floor.max(sizes::ARRAY_HEADER);
         for &id in dominators.order().iter().filter(|&&id| dominators.retained_bytes(id) > floor) {
             let Some(outer) = dominators.of(id) else { continue };
             let Some((depth, rest)) = candidates.get_mut(&outer) else { continue };

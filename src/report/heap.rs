@@ -28,14 +28,15 @@ macro_rules! say {
 pub fn overview(snapshot: &Snapshot) -> String {
     let mut out = String::new();
     let (bytes, unexplained) = (snapshot.bytes(), snapshot.unexplained_bytes());
-    let values = counted(snapshot.values().count() as u64, "value");
-    let code = size(snapshot.holder_bytes(holder::COMPILED_CODE));
-    say!(
-        out,
-        "Heap: {} in {values} ({code} compiled code, {} unexplained)",
-        size(bytes + unexplained),
-        size(unexplained)
-    );
+    let code = snapshot.holder_bytes(holder::COMPILED_CODE);
+    let stacks = snapshot.holder_bytes(holder::CALL_STACK) + snapshot.holder_bytes(holder::OBJECT_STORE);
+    let parts = [
+        format!("{} in {}", size(bytes - code - stacks), counted(snapshot.values().count() as u64, "value")),
+        format!("{} compiled code", size(code)),
+        format!("{} stack and handles", size(stacks)),
+        format!("{} unexplained", size(unexplained)),
+    ];
+    say!(out, "Heap: {} ({})", size(bytes + unexplained), parts.join(", "));
 
     let piles = snapshot.piles(ROWS);
     if !piles.is_empty() {
@@ -60,16 +61,21 @@ pub fn overview(snapshot: &Snapshot) -> String {
     out
 }
 
-/// `Closure of bus.php:23`, `array holding 3 values`
+/// `Session`, `array holding 3 values`, `array holding 3 Closure of bus.php:23`
 fn description(snapshot: &Snapshot, id: NodeId) -> String {
     let graph = snapshot.graph();
-    let (name, node) = (snapshot.type_name(id), graph.node(id));
-    let elements = graph.edges(id).iter().filter(|edge| edge.label.is_element()).count() as u64;
-    match (printable(graph.text(node.origin)), node.kind) {
-        (origin, Kind::Object) if !origin.is_empty() => format!("{name} of {origin}"),
-        _ if elements > 0 => format!("{name} holding {}", counted(elements, "value")),
-        _ => name,
-    }
+    let elements = || graph.edges(id).iter().filter(|edge| edge.label.is_element()).map(|edge| edge.target);
+    let Some(first) = elements().next() else { return snapshot.title(id) };
+    let sort = |id| {
+        let node = graph.node(id);
+        (node.kind, (node.kind == Kind::Object).then(|| (graph.name(id), graph.text(node.origin))))
+    };
+    let count = elements().count() as u64;
+    let contents = match elements().all(|other| sort(other) == sort(first)) {
+        true => format!("{} {}", number(count), snapshot.title(first)),
+        false => counted(count, "value"),
+    };
+    format!("{} holding {contents}", snapshot.title(id))
 }
 
 fn garbage(snapshot: &Snapshot, out: &mut String) {
@@ -104,7 +110,7 @@ fn collector(snapshot: &Snapshot, out: &mut String) {
     };
     say!(out, "Collector: {history}; {roots} buffered, {next}.");
     if status.threshold > FIRST_THRESHOLD {
-        say!(out, "  Its runs have been futile: it keeps scanning live data. Try gc_disable() while that is built.");
+        say!(out, "  Its runs have been futile: they scan live data, which takes time and frees nothing.");
     }
     if let unreached @ 1.. = snapshot.unreached_roots() {
         say!(
@@ -132,8 +138,8 @@ fn signed_size(bytes: i64) -> String {
 
 pub fn group(group: &Group) -> String {
     let what = match group.count {
-        count @ 1.. => format!("{} more {}", number(count as u64), group.type_name),
-        _ => format!("{} grew", group.type_name),
+        count @ 1.. => format!("{} more {}", number(count as u64), group.title),
+        _ => format!("{} grew", group.title),
     };
     let inside: Vec<_> =
         group.contents.iter().take(3).map(|(name, count)| format!("{} {name}", number(*count as u64))).collect();
@@ -174,15 +180,24 @@ pub fn prediction(prediction: &Prediction) -> String {
     out
 }
 
-/// The largest instances of a class, each with the chains that hold it.
+/// The instances of a class, grouped by how they are held, with the chains of the largest of each group.
 pub fn instances(snapshot: &Snapshot, class: &str) -> String {
-    let instances = snapshot.instances_of(class.as_bytes());
-    let shown = if instances.len() > INSTANCES { format!("; the largest {INSTANCES}") } else { String::new() };
-    let mut out =
-        format!("{} of {}{shown}\n", counted(instances.len() as u64, "instance"), printable(class.as_bytes()));
-    for &id in instances.iter().take(INSTANCES) {
-        say!(out, "\n{}", node(snapshot, id));
-        snapshot.holders(id, CHAINS).iter().for_each(|chain| say!(out, "  {}", chain.path));
+    let instances = snapshot.instances_by_short_name(class);
+    let groups = snapshot.alike(&instances);
+    let mut out = format!("{} of {}\n", counted(instances.len() as u64, "instance"), printable(class.as_bytes()));
+    for &(id, count) in groups.iter().take(INSTANCES) {
+        say!(out, "\n{} held like this {}", number(count), node(snapshot, id));
+        let chains = snapshot.holders(id, CHAINS);
+        let (inner, outer): (Vec<_>, Vec<_>) = chains.iter().partition(|chain| chain.is_back_pointer);
+        outer.iter().for_each(|chain| say!(out, "  {}", chain.path));
+        match inner.first() {
+            Some(chain) if outer.is_empty() => say!(out, "  {}", chain.path),
+            Some(_) => say!(out, "  and back-pointers from what it holds"),
+            None => {}
+        }
+    }
+    if let others @ 1.. = groups.iter().skip(INSTANCES).map(|&(_, count)| count).sum() {
+        say!(out, "\n{} held in other ways", number(others));
     }
     out
 }
@@ -219,7 +234,7 @@ pub fn json(snapshot: &Snapshot, growth: Option<&Growth>, class: Option<&str>) -
         report["growth"] = json!(growth);
     }
     if let Some(class) = class {
-        let instances = snapshot.instances_of(class.as_bytes());
+        let instances = snapshot.instances_by_short_name(class);
         report["instances"] = json!({ "count": instances.len(), "largest": Value::from_iter(instances.into_iter().take(INSTANCES).map(node)) });
     }
     report

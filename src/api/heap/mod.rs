@@ -55,10 +55,10 @@ fn holders(call: &Call) -> Result<Value> {
     let chains = match argument(call, &mut census) {
         Some(id) => Snapshot::new(census).holders(id, limit),
         // Only objects can be found without a holder that leads to them.
-        None if slot::argument_refcount(call, 0) > Some(0) => vec![Chain::unknown()],
+        None if slot::argument_refcount(call, 0) > Some(0) && limit > 0 => vec![Chain::unknown()],
         None => Vec::new(),
     };
-    Ok(results::chains(chains.into_iter().take(limit).collect()))
+    Ok(results::chains(chains))
 }
 
 fn predict_unset(call: &Call) -> Result<Value> {

@@ -64,7 +64,7 @@ static TYPE_TOTAL: Class =
 
 static CHAIN: Class = Class::new(
     "Chain",
-    &["string $path", "int $length", "bool $isUnknown"],
+    &["string $path", "int $length", "bool $isUnknown", "bool $isBackPointer"],
     &[function!("__toString(): string", text)],
 );
 
@@ -138,7 +138,8 @@ fn type_total(total: TypeTotal) -> Value {
 }
 
 fn chain(found: Chain) -> Value {
-    CHAIN.object_with([found.path.as_str().into(), found.length.into(), found.is_unknown.into()], found.path)
+    let Chain { path, length, is_unknown, is_back_pointer } = found;
+    CHAIN.object_with([path.as_str().into(), length.into(), is_unknown.into(), is_back_pointer.into()], path)
 }
 
 pub fn chains(found: Vec<Chain>) -> Value {

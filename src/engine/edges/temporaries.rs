@@ -2,6 +2,7 @@
 
 use super::{Place, Sink};
 use crate::engine::{
+    slot::starts_call,
     sys,
     view::{Frame, Object, OpArray, Value, View},
 };
@@ -67,16 +68,7 @@ enum Role {
 
 fn role(op: &sys::zend_op) -> Role {
     match op.opcode.into() {
-        sys::ZEND_INIT_FCALL
-        | sys::ZEND_INIT_FCALL_BY_NAME
-        | sys::ZEND_INIT_NS_FCALL_BY_NAME
-        | sys::ZEND_INIT_DYNAMIC_CALL
-        | sys::ZEND_INIT_USER_CALL
-        | sys::ZEND_INIT_METHOD_CALL
-        | sys::ZEND_INIT_STATIC_METHOD_CALL
-        | sys::ZEND_NEW => Role::Prepares,
-        #[cfg(php_property_hooks)]
-        sys::ZEND_INIT_PARENT_PROPERTY_HOOK_CALL => Role::Prepares,
+        opcode if starts_call(opcode) => Role::Prepares,
         sys::ZEND_SEND_VAL
         | sys::ZEND_SEND_VAL_EX
         | sys::ZEND_SEND_VAR

@@ -116,7 +116,7 @@ impl<'a> CallSite<'a> {
     }
 }
 
-fn starts_call(opcode: u32) -> bool {
+pub fn starts_call(opcode: u32) -> bool {
     use sys::*;
     #[cfg(php_property_hooks)]
     if opcode == ZEND_INIT_PARENT_PROPERTY_HOOK_CALL {
