@@ -73,6 +73,8 @@ pub struct News {
     pub literals: Vec<CountedLiteral>,
     /// How many holds compiled code gained or lost on literals mentioned before.
     pub holds: Vec<(LiteralId, i32)>,
+    /// Literals that became possible roots, in that order. Some may have lost their last hold since.
+    pub roots: Vec<LiteralId>,
     /// User classes that were linked, each after its parent.
     pub classes: Vec<ClassId>,
     pub diagnostics: Vec<Diagnostic>,

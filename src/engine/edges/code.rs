@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Place, Sink, roots::Declared};
 use crate::engine::{
     globals, sys,
-    view::{Array, Class, Function, OpArray, Str, Value, View, Zval, memory, slice},
+    view::{Array, Class, Function, OpArray, Str, Value, View, Zval, memory},
 };
 
 /// All declared code, and `other`: that of closures and of running files.
@@ -68,9 +68,7 @@ fn function<'a>(code: OpArray<'a>, sink: &mut impl Sink<'a>) {
 fn class<'a>(class: Class<'a>, sink: &mut impl Sink<'a>) {
     let raw = class.raw();
     counted(class.default_slots(), "default value", sink);
-    // SAFETY: the table has that many slots.
-    let statics = unsafe { slice(raw.default_static_members_table, raw.default_static_members_count as usize) };
-    counted(statics, "default value", sink);
+    counted(class.default_static_slots(), "default value", sink);
     // What opcache has stored is outside the request's heap, or in its arena.
     if !class.has(sys::ZEND_ACC_IMMUTABLE | sys::ZEND_ACC_CACHED | sys::ZEND_ACC_FILE_CACHED) {
         let tables = [&raw.function_table, &raw.properties_info, &raw.constants_table];

@@ -29,7 +29,7 @@ impl Declared {
         positions.filter_map(move |position| table.slot(position).and_then(pointer))
     }
 
-    pub(super) fn classes<'a>(self) -> impl Iterator<Item = Class<'a>> {
+    pub fn classes<'a>(self) -> impl Iterator<Item = Class<'a>> {
         // SAFETY: the table points to classes.
         unsafe {
             let executor = &*globals::executor();
@@ -38,7 +38,7 @@ impl Declared {
     }
 
     /// Functions, methods and hooks, each under the class that declares it.
-    pub(super) fn functions<'a>(self) -> impl Iterator<Item = Function<'a>> {
+    pub fn functions<'a>(self) -> impl Iterator<Item = Function<'a>> {
         // SAFETY: the table points to functions.
         let functions = unsafe {
             let executor = &*globals::executor();

@@ -70,11 +70,10 @@ impl Compiler {
     pub(super) fn copy_class(&mut self, id: ClassId, class: view::Class<'static>) -> Class {
         assert!(class.has(sys::ZEND_ACC_LINKED), "only linked classes are mentioned");
         let raw = class.raw();
-        // SAFETY: a linked class has these many of each, and a view is laid out as its pointer.
-        let (interfaces, statics, constructor) = unsafe {
+        // SAFETY: a linked class has that many interfaces, and a view is laid out as its pointer.
+        let (interfaces, constructor) = unsafe {
             (
                 slice::<view::Class<'_>>(raw.__bindgen_anon_3.interfaces.cast(), raw.num_interfaces as usize),
-                slice(raw.default_static_members_table, raw.default_static_members_count as usize),
                 view::Function::nullable(raw.constructor),
             )
         };
@@ -90,7 +89,7 @@ impl Compiler {
             slots: (class.default_slots().iter().map(Zval::of).enumerate())
                 .map(|(slot, value)| (class.slot_info(slot).map(|info| self.copy_property(info)), self.literal(value)))
                 .collect(),
-            static_slots: (statics.iter().map(Zval::of))
+            static_slots: (class.default_static_slots().iter().map(Zval::of))
                 .map(|value| (value.type_code() != sys::IS_INDIRECT).then(|| self.literal(value)))
                 .collect(),
             constants: (Array::of(&raw.constants_table).entries())

@@ -305,6 +305,7 @@ impl Host for Compiler {
     }
 
     fn take_news(&mut self) -> News {
+        self.report_roots();
         mem::take(&mut self.news)
     }
 }

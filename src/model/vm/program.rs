@@ -92,13 +92,20 @@ pub(super) struct Program {
 impl Vm<'_> {
     /// Follows every question to the host. Diagnostics come last, as they may run user code.
     pub fn absorb_news(&mut self) {
-        let News { literals, mut holds, classes, diagnostics } = self.host.take_news();
+        let News { literals, mut holds, roots, classes, diagnostics } = self.host.take_news();
         literals.into_iter().for_each(|literal| self.load_counted(literal));
         holds.sort_by_key(|&(_, change)| -change);
         for (literal, change) in holds {
             let value = self.program.literals[&literal];
             (0..change).for_each(|_| _ = self.heap.share(value));
             (change..0).for_each(|_| self.release_temporary(value));
+        }
+        for literal in roots {
+            self.program.literals[&literal]
+                .id()
+                .filter(|&id| self.heap.is_live(id))
+                .into_iter()
+                .for_each(|id| self.suspect(id));
         }
         classes.into_iter().for_each(|class| _ = self.class(class));
         for diagnostic in diagnostics {
