@@ -9,6 +9,7 @@ use crate::{
     copies::{Search, Sharer},
     engine::{
         edges::{self, Holder, Place, Sink, roots},
+        export::unwind_on_bailout,
         slot::Resolver,
         sys,
         view::{Frame, Object, Value, Zval},
@@ -49,8 +50,11 @@ pub fn search(innermost: Frame, wanted: Wanted, is_literal: bool, budget: u64) -
         ..Finder::default()
     };
     let hidden = wanted.own_slot.map(Hidden::new);
-    roots::script(Some(innermost), true, roots::Declared::InThisRequest, &mut finder);
-    finder.expand();
+    // Asking an extension's object for its edges can allocate, and so reach `memory_limit`.
+    unwind_on_bailout(|| {
+        roots::script(Some(innermost), true, roots::Declared::InThisRequest, &mut finder);
+        finder.expand();
+    });
     drop(hidden);
     let sharer = finder.found.map(|last| name(finder.chain(last), innermost, wanted));
     Search { sharer: sharer.or(is_literal.then_some(Sharer::Literal)), edges_seen: finder.seen }

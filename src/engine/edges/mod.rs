@@ -8,7 +8,7 @@ pub mod frame;
 mod internal;
 mod object;
 pub mod roots;
-mod temporaries;
+pub mod temporaries;
 
 use super::{
     sys,

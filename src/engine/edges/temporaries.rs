@@ -58,7 +58,8 @@ fn is_freed_early(ops: &[sys::zend_op], offset: u32) -> bool {
     false
 }
 
-enum Role {
+/// What an opline has to do with a call.
+pub enum Role {
     Prepares,
     /// With the argument's number from 1, unless the call keeps the count itself.
     Sends(Option<u32>),
@@ -66,7 +67,8 @@ enum Role {
     Other,
 }
 
-fn role(op: &sys::zend_op) -> Role {
+#[inline(always)]
+pub fn role(op: &sys::zend_op) -> Role {
     match op.opcode.into() {
         opcode if starts_call(opcode) => Role::Prepares,
         sys::ZEND_SEND_VAL

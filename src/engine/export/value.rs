@@ -78,33 +78,17 @@ impl Value {
 
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
         let items: Vec<Self> = items.into_iter().map(Into::into).collect();
-        Self::array(items.len(), items.into_iter(), |array, item| {
-            // SAFETY: the array is ours alone, and takes the item over.
-            unsafe { sys::zend_hash_next_index_insert_new(array, &mut item.into_raw()) };
-        })
-    }
-
-    /// An array with string keys, which must not look like integers.
-    pub fn map<'key>(entries: impl IntoIterator<Item = (&'key str, Self)>) -> Self {
-        let entries: Vec<_> = entries.into_iter().collect();
-        Self::array(entries.len(), entries.into_iter(), |array, (key, item)| {
-            // SAFETY: the array is ours alone, copies the key and takes the item over.
-            unsafe { sys::zend_hash_str_update(array, key.as_ptr().cast(), key.len(), &mut item.into_raw()) };
-        })
-    }
-
-    fn array<T>(count: usize, mut items: impl Iterator<Item = T>, insert: impl Fn(*mut sys::zend_array, T)) -> Self {
-        if count == 0 {
+        if items.is_empty() {
             return Self::new(sys::IS_ARRAY, sys::zend_value { arr: (&raw const sys::zend_empty_array).cast_mut() });
         }
-        unwind_on_bailout(|| {
-            // SAFETY: the new array is ours alone.
-            let array = unsafe {
-                let array = sys::_zend_new_array(count as u32);
-                (*array).gc.u.type_info |= sys::GC_NOT_COLLECTABLE;
-                array
-            };
-            items.by_ref().for_each(|item| insert(array, item));
+        let mut items = items.into_iter();
+        // SAFETY: the new array is ours alone, and takes each item over.
+        unwind_on_bailout(|| unsafe {
+            let array = sys::_zend_new_array(items.len() as u32);
+            (*array).gc.u.type_info |= sys::GC_NOT_COLLECTABLE;
+            for item in &mut items {
+                sys::zend_hash_next_index_insert_new(array, &mut item.into_raw());
+            }
             Self::new(sys::IS_ARRAY_EX, sys::zend_value { arr: array })
         })
     }

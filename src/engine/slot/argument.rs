@@ -2,6 +2,7 @@
 
 use super::operand::{Operand, Resolver, integer_operation};
 use crate::engine::{
+    edges::temporaries::{Role, role},
     export::Call,
     sys,
     view::{Frame, Value, Zval},
@@ -85,28 +86,25 @@ impl<'a> CallSite<'a> {
         let (mut send, mut is_pure, mut has_variable_key, mut nested_calls) = (None, true, false, 0);
         for op in before_call.iter().rev() {
             let second = Operand::second(op);
-            match u32::from(op.opcode) {
-                ZEND_SEND_VAL | ZEND_SEND_VAL_EX | ZEND_SEND_VAR | ZEND_SEND_VAR_EX | ZEND_SEND_FUNC_ARG
-                | ZEND_SEND_USER => {
-                    let is_wanted = || match second.literal().map(Zval::value) {
-                        Some(Value::String(named)) => named.as_bytes() == name(),
-                        _ => second.number() == number,
-                    };
-                    if nested_calls == 0 && is_wanted() {
+            let opcode = u32::from(op.opcode);
+            match role(op) {
+                Role::Sends(position) if nested_calls == 0 => {
+                    let is_named = || matches!(second.literal().map(Zval::value), Some(Value::String(named)) if named.as_bytes() == name());
+                    if position.map_or_else(is_named, |position| position == number) {
                         send = Some(op);
                     }
+                    // Unpacking an iterator runs its code.
+                    is_pure &= opcode != ZEND_SEND_UNPACK;
                 }
-                opcode if starts_call(opcode) && nested_calls == 0 => {
+                Role::Sends(_) => {}
+                Role::Prepares if nested_calls == 0 => {
                     let is_by_name =
                         matches!(opcode, ZEND_INIT_FCALL | ZEND_INIT_FCALL_BY_NAME | ZEND_INIT_NS_FCALL_BY_NAME);
                     return Some(Self { send: send?, is_pure, is_by_name, has_variable_key });
                 }
-                opcode if starts_call(opcode) => nested_calls -= 1,
-                ZEND_DO_FCALL | ZEND_DO_ICALL | ZEND_DO_UCALL | ZEND_DO_FCALL_BY_NAME | ZEND_CALLABLE_CONVERT => {
-                    nested_calls += 1;
-                    is_pure = false;
-                }
-                opcode => {
+                Role::Prepares => nested_calls -= 1,
+                Role::Calls => (nested_calls, is_pure) = (nested_calls + 1, false),
+                Role::Other => {
                     is_pure &= only_reads(opcode);
                     has_variable_key |= second.is(IS_CV | IS_TMP_VAR | IS_VAR);
                 }
@@ -114,25 +112,6 @@ impl<'a> CallSite<'a> {
         }
         None
     }
-}
-
-pub fn starts_call(opcode: u32) -> bool {
-    use sys::*;
-    #[cfg(php_property_hooks)]
-    if opcode == ZEND_INIT_PARENT_PROPERTY_HOOK_CALL {
-        return true;
-    }
-    matches!(
-        opcode,
-        ZEND_INIT_FCALL
-            | ZEND_INIT_FCALL_BY_NAME
-            | ZEND_INIT_NS_FCALL_BY_NAME
-            | ZEND_INIT_DYNAMIC_CALL
-            | ZEND_INIT_USER_CALL
-            | ZEND_INIT_METHOD_CALL
-            | ZEND_INIT_STATIC_METHOD_CALL
-            | ZEND_NEW
-    )
 }
 
 /// `JMP_NULL` is here because a chain that resolves to a slot did not take it.
@@ -145,7 +124,7 @@ fn only_reads(opcode: u32) -> bool {
             | ZEND_FETCH_FUNC_ARG | ZEND_FETCH_DIM_FUNC_ARG | ZEND_FETCH_OBJ_FUNC_ARG | ZEND_FETCH_STATIC_PROP_FUNC_ARG
             | ZEND_FETCH_THIS | ZEND_FETCH_CLASS | ZEND_FETCH_CONSTANT | ZEND_FETCH_CLASS_CONSTANT
             | ZEND_CONCAT | ZEND_FAST_CONCAT | ZEND_ROPE_INIT | ZEND_ROPE_ADD | ZEND_ROPE_END | ZEND_COUNT
-            | ZEND_CHECK_FUNC_ARG | ZEND_CHECK_UNDEF_ARGS | ZEND_JMP_NULL
+            | ZEND_CHECK_FUNC_ARG | ZEND_JMP_NULL
             | ZEND_NOP | ZEND_EXT_STMT | ZEND_EXT_FCALL_BEGIN | ZEND_EXT_FCALL_END
     )
 }
