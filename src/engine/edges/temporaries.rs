@@ -2,7 +2,6 @@
 
 use super::{Place, Sink};
 use crate::engine::{
-    slot::starts_call,
     sys,
     view::{Frame, Object, OpArray, Value, View},
 };
@@ -70,7 +69,16 @@ pub enum Role {
 #[inline(always)]
 pub fn role(op: &sys::zend_op) -> Role {
     match op.opcode.into() {
-        opcode if starts_call(opcode) => Role::Prepares,
+        sys::ZEND_INIT_FCALL
+        | sys::ZEND_INIT_FCALL_BY_NAME
+        | sys::ZEND_INIT_NS_FCALL_BY_NAME
+        | sys::ZEND_INIT_DYNAMIC_CALL
+        | sys::ZEND_INIT_USER_CALL
+        | sys::ZEND_INIT_METHOD_CALL
+        | sys::ZEND_INIT_STATIC_METHOD_CALL
+        | sys::ZEND_NEW => Role::Prepares,
+        #[cfg(php_property_hooks)]
+        sys::ZEND_INIT_PARENT_PROPERTY_HOOK_CALL => Role::Prepares,
         sys::ZEND_SEND_VAL
         | sys::ZEND_SEND_VAL_EX
         | sys::ZEND_SEND_VAR

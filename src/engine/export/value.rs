@@ -78,17 +78,24 @@ impl Value {
 
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
         let items: Vec<Self> = items.into_iter().map(Into::into).collect();
-        if items.is_empty() {
+        Self::array(items.len(), items.into_iter(), |array, item| {
+            // SAFETY: the array is ours alone, and takes the item over.
+            unsafe { sys::zend_hash_next_index_insert_new(array, &mut item.into_raw()) };
+        })
+    }
+
+    fn array<T>(count: usize, mut items: impl Iterator<Item = T>, insert: impl Fn(*mut sys::zend_array, T)) -> Self {
+        if count == 0 {
             return Self::new(sys::IS_ARRAY, sys::zend_value { arr: (&raw const sys::zend_empty_array).cast_mut() });
         }
-        let mut items = items.into_iter();
-        // SAFETY: the new array is ours alone, and takes each item over.
-        unwind_on_bailout(|| unsafe {
-            let array = sys::_zend_new_array(items.len() as u32);
-            (*array).gc.u.type_info |= sys::GC_NOT_COLLECTABLE;
-            for item in &mut items {
-                sys::zend_hash_next_index_insert_new(array, &mut item.into_raw());
-            }
+        unwind_on_bailout(|| {
+            // SAFETY: the new array is ours alone.
+            let array = unsafe {
+                let array = sys::_zend_new_array(count as u32);
+                (*array).gc.u.type_info |= sys::GC_NOT_COLLECTABLE;
+                array
+            };
+            items.by_ref().for_each(|item| insert(array, item));
             Self::new(sys::IS_ARRAY_EX, sys::zend_value { arr: array })
         })
     }

@@ -7,7 +7,6 @@ mod argument;
 mod lookup;
 mod operand;
 
-pub(super) use argument::starts_call;
 pub use argument::{argument_refcount, argument_slot, caller};
 pub(super) use lookup::{Place, element};
 pub(super) use operand::{Operand, Resolver};
