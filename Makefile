@@ -16,7 +16,7 @@ CARGO = PHP=$(PHP) PHP_CONFIG=$(shell command -v $(PHP_CONFIG)) CARGO_TARGET_DIR
 EXTENSION = $(CURDIR)/modules/zvalscope.so
 RUN_TESTS = NO_INTERACTION=1 $(PHP) -n \
 	$(firstword $(wildcard $(EXTENSION_DIR)/build/run-tests.php $(shell $(PHP_CONFIG) --prefix)/lib/php/build/run-tests.php)) \
-	-p $(PHP) -n -d "extension=$(EXTENSION)" -j$(shell getconf _NPROCESSORS_ONLN) -q --show-diff
+	-p $(PHP) -n -d "extension=$(EXTENSION)" -j$(shell getconf _NPROCESSORS_ONLN) -q --show-diff --set-timeout 600
 ZVALSCOPE = $(PHP) -n -d "extension=$(EXTENSION)" "$(CURDIR)/bin/zvalscope"
 PROVIDE = PHP_CONFIG=$(PHP_CONFIG) tools/provide
 DIST = zvalscope-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)

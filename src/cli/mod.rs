@@ -31,6 +31,9 @@ enum Command {
     Copies(copies::Arguments),
     Heap(heap::Arguments),
     Random(random::Arguments),
+    /// Fails on purpose, to prove that a fault of ours does not end the process.
+    #[command(hide = true)]
+    Panic,
 }
 
 impl Command {
@@ -41,6 +44,7 @@ impl Command {
             Self::Copies(arguments) => copies::run(&arguments, php),
             Self::Heap(arguments) => heap::run(&arguments),
             Self::Random(arguments) => random::run(&arguments, php),
+            Self::Panic => panic!("asked for"),
         }
     }
 }
