@@ -1,7 +1,10 @@
 --TEST--
 The assertions pass and fail under the real PHPUnit, with Xdebug too, and a failure says what is to blame
 --SKIPIF--
-<?php if (!shell_exec('command -v phpunit')) die('skip PHPUnit is not installed'); ?>
+<?php
+if (!shell_exec('command -v phpunit')) die('skip PHPUnit is not installed');
+if (!extension_loaded('dom') && !is_file(ini_get('extension_dir') . '/dom.so')) die('skip PHPUnit needs the dom extension');
+?>
 --FILE--
 <?php
 require __DIR__ . '/../check.inc';

@@ -15,7 +15,7 @@ use crate::{
 
 pub static AREA: Area = Area {
     functions: &[
-        function!("trace_copies(callable $work): CopyReport", trace_copies),
+        function!(bare "trace_copies(callable $work): CopyReport", trace_copies),
         function!("start_copy_trace(): void", start_copy_trace),
         function!("stop_copy_trace(): CopyReport", stop_copy_trace),
     ],

@@ -16,9 +16,9 @@ use crate::{
 
 pub static AREA: Area = Area {
     functions: &[
-        function!("inspect(mixed $value): Zval", inspect),
-        function!("refcount(mixed $value): ?int", |call| Ok(argument_refcount(call, 0))),
-        function!("shares(mixed $a, mixed $b): bool", shares),
+        function!(bare "inspect(mixed $value): Zval", inspect),
+        function!(bare "refcount(mixed $value): ?int", |call| Ok(argument_refcount(call, 0))),
+        function!(bare "shares(mixed $a, mixed $b): bool", shares),
     ],
     classes: &[&REFERENCE, &GC, &ARRAY_LAYOUT, &OBJECT_INFO, &ZVAL],
     words: &[&NULL, &BOOL, &INT, &FLOAT, &STRING, &ARRAY, &OBJECT, &RESOURCE, &BLACK, &WHITE, &GREY, &PURPLE],

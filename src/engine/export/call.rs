@@ -50,6 +50,30 @@ pub fn dispatch<R: Into<Value>>(call: &Call, slot: ReturnSlot, body: impl FnOnce
     }
 }
 
+/// Once the time limit is up, PHP ends the whole process unless it is back in control within `hard_timeout`.
+/// With that off, the limit takes effect as an ordinary fatal error when `body` returns.
+pub fn without_hard_timeout<R>(body: impl FnOnce(&Call) -> Result<R>) -> impl FnOnce(&Call) -> Result<R> {
+    fn replace(seconds: i64) -> i64 {
+        // SAFETY: a plain field of this thread's globals, written volatile because a signal handler reads it.
+        unsafe {
+            let field = &raw mut (*globals::executor()).hard_timeout;
+            let earlier = *field;
+            field.write_volatile(seconds);
+            earlier
+        }
+    }
+    struct Restore(i64);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            replace(self.0);
+        }
+    }
+    |call| {
+        let _restore = Restore(replace(0));
+        body(call)
+    }
+}
+
 impl Call {
     /// The call's own frame. Its previous frame is the caller's.
     #[inline(always)]

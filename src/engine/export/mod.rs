@@ -20,7 +20,7 @@ mod setting;
 mod signature;
 mod value;
 
-pub use call::{Call, dispatch};
+pub use call::{Call, dispatch, without_hard_timeout};
 pub use class::{Class, Enum};
 pub use failure::{contain, unwind_on_bailout};
 pub use setting::Setting;
@@ -63,8 +63,13 @@ impl Area {
 }
 
 /// Declares a function or method: its PHP signature, and a `fn(&Call) -> anyhow::Result<impl Into<Value>>`.
+///
+/// The hard timeout waits for it. That is left out with `bare`, for one that is over at once or runs user code.
 macro_rules! function {
-    ($signature:literal, $body:expr) => {{
+    ($signature:literal, $body:expr) => {
+        $crate::engine::export::function!(bare $signature, $crate::engine::export::without_hard_timeout($body))
+    };
+    (bare $signature:literal, $body:expr) => {{
         extern "C" fn handler(call: $crate::engine::export::Call, result: $crate::engine::export::ReturnSlot) {
             $crate::engine::export::dispatch(&call, result, $body);
         }
