@@ -105,6 +105,9 @@ pub trait Host {
     /// Compiles the argument of an `eval`. `description` stands in for a file name.
     fn compile(&mut self, source: &[u8], description: &[u8]) -> Result<Rc<Function>, Failure>;
 
+    /// Compiles the file at a resolved path, for `include` and `require`.
+    fn compile_file(&mut self, path: &[u8]) -> Result<Rc<Function>, Failure>;
+
     /// Takes the hold that closures have on a nested function, so that its literals outlive the code around it.
     fn retain(&mut self, nested: &Function);
 

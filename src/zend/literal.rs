@@ -113,3 +113,32 @@ pub enum ExprElement {
     Entry { key: Option<Expr>, value: Expr },
     Spread(Expr),
 }
+
+impl Expr {
+    pub fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::ClassConstant { name: only, .. } | Self::Unary(_, only) => vec![only],
+            Self::Binary(_, first, second)
+            | Self::Greater(_, first, second)
+            | Self::And(first, second)
+            | Self::Or(first, second)
+            | Self::Coalesce(first, second)
+            | Self::Dim { base: first, offset: second, .. }
+            | Self::Property { base: first, name: second, .. } => vec![first, second],
+            Self::Conditional { test, then, otherwise } => [&**test, otherwise].into_iter().chain(then.as_deref()).collect(),
+            Self::Array(elements) => elements.iter().flat_map(ExprElement::operands).collect(),
+            Self::EnumCase { value, .. } => value.as_deref().into_iter().collect(),
+            Self::New { arguments, .. } => arguments.iter().map(|(_, argument)| argument).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl ExprElement {
+    fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Entry { key, value } => key.iter().chain([value]).collect(),
+            Self::Spread(source) => vec![source],
+        }
+    }
+}

@@ -56,6 +56,10 @@ differences! {
     blames_getter_for_types: 803,
     /// `[...$list]` sizes the new array in one step.
     unpacks_lists_at_once: 803,
+    /// `$o->missing += 1` warns before it creates the property.
+    warns_before_creating_properties: 803,
+    /// `debug_zval_dump` and traces name an enum case.
+    names_enum_cases: 803,
     /// `gc_status()` has times and flags.
     reports_collector_times: 803,
     /// `get_class()` without an argument is deprecated.
@@ -66,8 +70,6 @@ differences! {
     names_unpacked_type: 804,
     /// An unhandled `match` names an enum case.
     names_unmatched_enums: 804,
-    /// A diagnostic is printed past a zero byte.
-    prints_whole_messages: 804,
     /// Comparing a cycle throws, where it was fatal.
     throws_on_recursive_comparison: 804,
     /// A readonly property is `protected(set)`.

@@ -184,6 +184,16 @@ impl Host for Compiler {
         Script { globals: globals.collect(), main: self.top_level(self.main) }
     }
 
+    fn compile_file(&mut self, path: &[u8]) -> Result<Rc<Function>, Failure> {
+        let path = export::Value::string(path);
+        let earlier_classes = class_count();
+        // SAFETY: the compiler copies the name.
+        let compiled =
+            self.change(|| unsafe { OpArray::nullable(sys::compile_filename(sys::ZEND_REQUIRE as i32, path.zval().pointer())) });
+        self.announce_early_classes(earlier_classes);
+        Ok(self.top_level(compiled?.expect("the compiler gives code or an error")))
+    }
+
     fn compile(&mut self, source: &[u8], description: &[u8]) -> Result<Rc<Function>, Failure> {
         // The engine compiles the empty string to nothing at all.
         let source = export::Value::string(if source.is_empty() { b" " } else { source });

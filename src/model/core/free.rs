@@ -55,7 +55,11 @@ pub(super) fn destruct_once(memory: &mut impl Memory, object: Id) {
 
 /// Appends the steps that release what an array or object holds. An object leaves the store first.
 pub(super) fn empty(memory: &mut impl Memory, id: Id, steps: &mut Steps) {
-    memory.heap_mut().cell_mut(id).is_dismantled = true;
+    let cell = memory.heap_mut().cell_mut(id);
+    cell.is_dismantled = true;
+    if let Body::Array(_) = cell.body {
+        cell.flags -= Flags::COLLECTABLE;
+    }
     let release = |value: Value| value.id().map(Step::Release);
     match &memory.heap().cell(id).body {
         Body::Array(table) => {

@@ -95,7 +95,9 @@ pub struct Heap {
     pub collector: Collector,
     pub(super) open_cursors: FxHashSet<Cursor>,
     cursors_opened: u64,
-    /// A slot was used after its container was freed.
+    /// The slots that still show a value whose hold is being released.
+    pub(super) released_slots: Vec<Place>,
+    /// A slot was used after its container was freed, or its value released a second time.
     pub used_freed_slot: std::cell::Cell<bool>,
     /// The line to which events are attributed.
     pub line: u32,
@@ -133,6 +135,7 @@ impl Heap {
             collector: Collector::default(),
             open_cursors: FxHashSet::default(),
             cursors_opened: 0,
+            released_slots: Vec::new(),
             used_freed_slot: false.into(),
             line: 0,
             events: None,
@@ -296,6 +299,10 @@ impl Heap {
     }
 
     pub fn replace(&mut self, place: Place, value: Value) -> Value {
+        if self.released_slots.contains(&place) {
+            self.used_freed_slot.set(true);
+            return Value::Undefined;
+        }
         let old = self.get(place);
         self.set(place, value);
         old

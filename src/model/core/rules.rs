@@ -278,6 +278,14 @@ pub trait Memory: Sized {
         self.release(old);
     }
 
+    /// Some paths release first and overwrite afterwards, so a destructor still finds its object in the slot.
+    fn vacate(&mut self, place: Place) {
+        self.heap_mut().released_slots.push(place);
+        self.release(self.heap().get(place));
+        self.heap_mut().released_slots.pop();
+        self.heap_mut().set(place, Value::Undefined);
+    }
+
     /// Sets an element, whether or not the key is there.
     fn update(&mut self, array: Id, key: Key, value: Value) {
         match self.heap().find(array, &key) {

@@ -44,8 +44,8 @@ fn register_shutdown_function(vm: &mut Vm, arguments: &Arguments) -> Value {
     let mut callable = arguments.get(0);
     if vm.version.resolves_shutdown_functions() {
         callable = callable.as_object().map_or(Value::Undefined, Value::Object);
-        callee.this.into_iter().for_each(|this| _ = vm.heap.hold(this));
     }
+    callee.this.into_iter().for_each(|this| _ = vm.heap.hold(this));
     let held = arguments.rest(1).iter().map(|&argument| vm.heap.share(argument)).collect();
     let callable = vm.heap.share(callable);
     vm.shutdown_functions.push(Registered { callable, callee, arguments: held });

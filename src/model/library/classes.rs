@@ -116,8 +116,7 @@ fn property_exists(vm: &mut Vm, arguments: &Arguments) -> Value {
             .get(&*name)
             .is_some_and(|property| !property.modifiers.contains(Modifiers::PRIVATE) || property.class == class.id())
     });
-    let table = arguments.get(0).as_object().and_then(|object| vm.heap.object(object).table);
-    Value::Bool(is_declared || table.is_some_and(|table| vm.heap.table(table).find_text(&name).is_some()))
+    Value::Bool(is_declared || arguments.get(0).as_object().is_some_and(|object| vm.stored_property(object, arguments.id(1)).is_defined()))
 }
 
 /// An object with nothing but dynamic properties shares its table with the result.
@@ -170,11 +169,8 @@ fn case_for(vm: &mut Vm, arguments: &Arguments, is_required: bool) -> Value {
         .into_iter()
         .find(|case| case.id().is_some_and(|case| vm.is_identical(vm.heap.object(case).slots[1], wanted)));
     if found.is_none() && is_required {
-        let quoted = |is_quoted: bool, text: &[u8]| if is_quoted { text!["\"", text, "\""] } else { text.to_vec() };
-        let (value, name) = (
-            quoted(wanted.as_string().is_some(), &vm.text_of(wanted)),
-            quoted(!vm.version.names_values_in_errors(), class.name()),
-        );
+        let quote = if wanted.as_string().is_some() { "\"" } else { "" };
+        let (value, name) = (text![quote, vm.text_of(wanted), quote], class.name());
         vm.throw_new("ValueError", text![value, " is not a valid backing value for enum ", name]);
     }
     vm.heap.share(found.unwrap_or(Value::Null))

@@ -59,7 +59,7 @@ fn trigger_error(vm: &mut Vm, arguments: &Arguments) -> Value {
         vm.deprecate(text!["Passing E_USER_ERROR to trigger_error() is deprecated since 8.4, ", advice]);
     }
     if !vm.has_failed() {
-        vm.raise(Level(level), vm.text(arguments.id(0)).to_vec());
+        vm.report_string(level, arguments.get(0), None);
     }
     Value::Bool(true)
 }

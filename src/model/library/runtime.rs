@@ -119,11 +119,20 @@ fn change_setting(vm: &mut Vm, name: &str, value: &[u8]) -> Value {
     if accepted == Some(Plain::Bool(false)) { Value::Bool(false) } else { Value::Null }
 }
 
+/// The model has no allocator to run out of.
+fn is_ample(limit: &[u8]) -> bool {
+    let megabytes = |digits| String::from_utf8_lossy(digits).parse::<u64>().is_ok_and(|size| size >= 128);
+    matches!(limit, b"-1" | [.., b'G' | b'g']) || matches!(limit, [digits @ .., b'M' | b'm'] if megabytes(digits))
+}
+
 fn ini_set(vm: &mut Vm, arguments: &Arguments) -> Value {
     let name = vm.text(arguments.id(0));
     let Some(&name) = FOLLOWED_SETTINGS.iter().find(|followed| followed.as_bytes() == &*name) else {
         return vm.unsupported(text!["ini_set('", name, "')"]);
     };
+    if name == "memory_limit" && !is_ample(&vm.text_of(arguments.get(1))) {
+        return vm.unsupported("a memory_limit below the default");
+    }
     let (old, new) = (setting(vm, name), vm.stringify(arguments.get(1)));
     if change_setting(vm, name, &vm.text(new)) == Value::Bool(false) {
         return vm.unsupported("a value that a setting rejects");
@@ -211,7 +220,7 @@ fn func_get_arg(vm: &mut Vm, arguments: &Arguments) -> Value {
     with_function_caller(vm, arguments, |vm| {
         if index >= caller_argument_count(vm) {
             let limit = "must be less than the number of the arguments passed to the currently executed function";
-            return arguments.reject(vm, "Error", 0, limit);
+            return arguments.reject(vm, "ValueError", 0, limit);
         }
         let value = vm.caller().map(|caller| caller.argument(&vm.heap, index as usize));
         vm.heap.share_value(value.unwrap_or_default())

@@ -80,7 +80,7 @@ pub(super) fn trace_text(vm: &mut Vm, trace: Id) -> Vec<u8> {
 
 fn argument_text(vm: &mut Vm, key: &Key, value: Value) -> Vec<u8> {
     let value = vm.heap.deref(value);
-    let shown = vm.brief(value, true).unwrap_or_else(|| match value {
+    let shown = vm.brief(value, vm.version.names_enum_cases()).unwrap_or_else(|| match value {
         Value::Object(_) => text!["Object(", vm.type_name(value), ")"],
         Value::Resource(_) => vm.text_of(value).to_vec(),
         _ => text!["Array"],
@@ -97,7 +97,6 @@ fn to_string(vm: &mut Vm, arguments: &Arguments) -> Value {
         let class = vm.class_of(exception);
         let names_call = matches!(class.name(), b"TypeError" | b"ArgumentCountError")
             && bstr::ByteSlice::contains_str(&message[..], ", called in ");
-        let message = if vm.version.prints_whole_messages() { &message } else { until_nul(&message) };
         let heading = text![
             class.name(),
             if message.is_empty() { "" } else { ": " },

@@ -156,7 +156,12 @@ impl Vm<'_> {
                     entries.truncate(length.max(0) as usize);
                     entries.iter_mut().for_each(|entry| entry.0 = Key::Int(0));
                 }
-                self.with_pending(|vm, call| vm.pass_entries(call, entries));
+                let (callee, mut has_named) = (self.pending_call().callee.clone(), false);
+                for (key, value) in entries {
+                    let Some((index, name)) = self.with_pending(|vm, call| vm.claim_entry(call, &key, &mut has_named, "")) else { break };
+                    let value = self.pass(&callee, index, value);
+                    self.with_pending(|vm, call| vm.put_argument(call, index, name, value));
+                }
             }
             other => {
                 let expected = "call_user_func_array(): Argument #2 ($args) must be of type array, ";

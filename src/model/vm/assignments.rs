@@ -38,16 +38,18 @@ impl Vm<'_> {
         };
         // The check works on a copy, so a temporary is released where it would have been moved.
         let original = if is_temporary { self.heap.share(value) } else { Value::Undefined };
-        let mut old = match self.fit_reference(&constraints, value, is_strict) {
-            Some(value) => self.heap.overwrite(Place::Referent(reference), value).1,
+        let old = match self.fit_reference(&constraints, value, is_strict) {
+            Some(value) => {
+                if !self.version.releases_after_copying_result() {
+                    self.vacate(Place::Referent(reference));
+                }
+                self.heap.overwrite(Place::Referent(reference), value).1
+            }
             None => {
                 self.release_temporary(value);
                 Value::Undefined
             }
         };
-        if !self.version.releases_after_copying_result() {
-            self.release(std::mem::take(&mut old));
-        }
         self.release(original);
         (Place::Referent(reference), old)
     }

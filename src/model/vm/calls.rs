@@ -115,15 +115,21 @@ impl Vm<'_> {
     fn call_inline(&mut self, op: &Op, routine: Rc<Routine>, operands: &[Operand], presence: Presence) {
         let values: Vec<_> = operands.iter().map(|&operand| self.read(operand)).collect();
         if !self.has_failed() {
-            let call = Call { arguments: values, ..self.prepare_call(Callee::function(routine), false, false) };
-            let frame = Frame { presence, ..self.new_frame(call, true) };
-            self.heap.drop_block(frame.block);
-            self.frames.push(frame);
+            self.push_stand_in(Callee::function(routine), values, presence);
             let result = library::call(self);
             self.frames.pop();
             self.finish(op, result);
         }
         operands.iter().for_each(|&operand| self.free(operand));
+    }
+
+    /// A frame that the engine does not have. It holds nothing.
+    pub(super) fn push_stand_in(&mut self, callee: Callee, arguments: Vec<Value>, presence: Presence) -> &mut Frame {
+        let call = Call { arguments, ..self.prepare_call(callee, false, false) };
+        let frame = Frame { presence, ..self.new_frame(call, true) };
+        self.heap.drop_block(frame.block);
+        self.frames.push(frame);
+        self.frame_mut()
     }
 
     /// Takes the call.
@@ -138,6 +144,9 @@ impl Vm<'_> {
             return Value::Undefined;
         }
         if let Some(name) = call.callee.missing_method.take() {
+            if self.heap.text(name).contains(&0) {
+                return self.unsupported("a missing method with a zero byte in its name");
+            }
             let positional = self.list(std::mem::take(&mut call.arguments));
             call.arguments = vec![Value::String(name), self.with_extra_named(positional, call.named)];
         }

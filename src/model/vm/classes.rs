@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{prelude::*, text::until_nul};
 use crate::{
-    model::{core::Block, library},
+    model::{core::Block, host::Dependencies, library},
     zend::{Name, class::Class, literal::Literal},
 };
 
@@ -54,6 +54,10 @@ impl LoadedClass {
         self.class.modifiers.intersects(modifiers)
     }
 
+    pub fn is_backed_enum(&self) -> bool {
+        self.is(Modifiers::ENUM) && self.class.slots.len() > 1
+    }
+
     pub fn has_method(&self, name: &str) -> bool {
         self.class.methods.contains_key(name.as_bytes())
     }
@@ -69,6 +73,7 @@ pub(super) struct Classes {
     by_name: FxHashMap<Vec<u8>, ClassId>,
     pub declared: Vec<Rc<LoadedClass>>,
     being_autoloaded: Vec<Vec<u8>>,
+    being_linked: Vec<Vec<u8>>,
 }
 
 fn unregistered_class(id: ClassId, name: &str) -> Class {
@@ -131,6 +136,12 @@ impl Vm<'_> {
                 (None, Some(parent)) => Value::Indirect(self.heap.direct(Place::Slot(parent.statics, slot))),
                 (None, None) => Value::Undefined,
             });
+        }
+        let own = (0..).zip(&class.constants).filter(|(_, constant)| constant.class == class.id);
+        // The default of a static property stays beside its value, so it counts twice.
+        let holders = defaults.iter().chain(own.map(|(index, _): (usize, _)| &constants[index])).chain(&statics).chain(&statics);
+        for literal in holders.flat_map(|&value| self.literals_in(value)).collect::<Vec<_>>() {
+            *self.program.expression_holders.entry(literal).or_default() += 1;
         }
         let is_unevaluated = |value: &Value| matches!(self.heap.direct_value(*value), Value::Unevaluated(_));
         let is_evaluated = !defaults.iter().chain(&constants).chain(&statics).any(is_unevaluated);
@@ -327,6 +338,27 @@ impl Vm<'_> {
     pub(super) fn op_declare_class(&mut self, op: &Op) {
         let (function, at) = (self.frame().routine().function.clone(), self.frame().ip);
         let needs = self.host.dependencies(&function, at);
+        let is_being_linked = |name: &Name| self.classes.being_linked.contains(&name.to_ascii_lowercase());
+        if needs.parent.iter().chain(&needs.interfaces).chain(&needs.traits).any(is_being_linked) {
+            self.unsupported("a class that depends on one that is still being linked");
+        }
+        self.classes.being_linked.push(self.constant_text(self.peek(op.op1)).to_vec());
+        self.load_dependencies(&needs);
+        self.classes.being_linked.pop();
+        if self.has_failed() {
+            return;
+        }
+        self.forget_usage();
+        let answer = self.host.declare_class(&function, at);
+        if !self.autoloaders.is_empty() && answer.is_err() {
+            self.unsupported("linking that needs to autoload the types of signatures");
+        }
+        if let Some(class) = self.settle(answer) {
+            self.finish(op, Value::Class(class));
+        }
+    }
+
+    fn load_dependencies(&mut self, needs: &Dependencies) {
         let traits = needs.traits.iter().map(|name| (name, "Trait"));
         let parent = needs.parent.iter().map(|name| (name, "Class"));
         for (name, kind) in traits.chain(parent).chain(needs.interfaces.iter().map(|name| (name, "Interface"))) {
@@ -339,14 +371,6 @@ impl Vm<'_> {
                 }
                 return;
             }
-        }
-        self.forget_usage();
-        let answer = self.host.declare_class(&function, at);
-        if !self.autoloaders.is_empty() && answer.is_err() {
-            self.unsupported("linking that needs to autoload the types of signatures");
-        }
-        if let Some(class) = self.settle(answer) {
-            self.finish(op, Value::Class(class));
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{classes::visibility, operands::slot_index, prelude::*};
 use crate::zend::{
     Name,
     class::Constant,
-    literal::{Expr, ExprElement},
+    literal::{Expr, ExprElement, Literal, LiteralId},
 };
 
 const FALLS_BACK_TO_GLOBAL: u32 = 0x800;
@@ -20,7 +20,7 @@ impl Vm<'_> {
     /// Borrowed.
     pub fn find_constant(&mut self, name: &[u8]) -> Option<Value> {
         let name = normalize(name);
-        if let Some(value) = self.constants.get(&name).copied().or_else(|| crate::model::library::constant(self, &name))
+        if let Some(value) = self.constants.get(&name).map(|constant| constant.1).or_else(|| crate::model::library::constant(self, &name))
         {
             return Some(value);
         }
@@ -43,7 +43,7 @@ impl Vm<'_> {
         if let Some(plain) = self.heap.counted(value).is_none().then(|| self.plain(value)).flatten() {
             self.host.define(name, &plain);
         }
-        self.constants.insert(normalize(name), value);
+        self.constants.insert(normalize(name), (name.to_vec(), value));
         true
     }
 
@@ -72,6 +72,11 @@ impl Vm<'_> {
     pub(super) fn op_fetch_class_constant(&mut self, op: &Op) {
         if let Some(class) = self.class_operand(op.op1) {
             let name = self.read(op.op2);
+            // A backed enum makes all its cases at once.
+            let is_known = |constant: &Constant| *constant.name == *self.constant_text(name);
+            if class.is_backed_enum() && class.class.constants.iter().any(is_known) && self.evaluate_class(&class).is_none() {
+                return self.free(op.op2);
+            }
             let value = self.named_class_constant(&class, name, self.scope());
             self.finish(op, value);
         }
@@ -102,11 +107,6 @@ impl Vm<'_> {
                 return self.unsupported("a deprecated constant");
             }
             Some(constant) => {
-                // A backed enum makes all its cases at once.
-                let is_backed = class.is(Modifiers::ENUM) && class.class.slots.len() > 1;
-                if is_backed && self.evaluating.is_empty() && self.evaluate_class(class).is_none() {
-                    return Value::Undefined;
-                }
                 let value = self.constant_value(constant, &label);
                 return self.heap.share(value.unwrap_or_default());
             }
@@ -139,7 +139,7 @@ impl Vm<'_> {
         if self.has_failed() {
             return None;
         }
-        self.put(place, value);
+        self.replace_expression(place, value);
         Some(value)
     }
 
@@ -166,11 +166,54 @@ impl Vm<'_> {
                 if fitted.is_none() {
                     self.release(value);
                 }
-                self.put(place, fitted?);
+                self.replace_expression(place, fitted?);
             }
+        }
+        if class.is_backed_enum() {
+            self.index_cases(class);
         }
         class.is_evaluated.set(true);
         Some(())
+    }
+
+    /// The table that `from()` looks in holds each backing value.
+    fn index_cases(&mut self, class: &LoadedClass) {
+        let cases = (0..).zip(&class.class.constants).filter(|(_, case)| case.modifiers.contains(Modifiers::ENUM_CASE));
+        let cases = cases.filter_map(|(slot, _)| self.heap.get(Place::Slot(class.constants, slot)).id());
+        let values: Vec<_> = cases.map(|case| self.heap.object(case).slots[1]).collect();
+        for (index, &value) in values.iter().enumerate() {
+            let is_repeated = values[..index].iter().any(|&earlier| self.is_identical(earlier, value));
+            if is_repeated || class.slot_property(1).is_some_and(|backing| !super::types::allows(backing, self.type_mask(value))) {
+                self.unsupported("an enum with invalid backing values");
+            }
+            self.heap.share(value);
+        }
+    }
+
+    /// The literals in an expression go with the last class that has it unevaluated.
+    fn replace_expression(&mut self, place: Place, value: Value) {
+        let replaced = self.heap.replace(place, value);
+        self.release(replaced);
+        for literal in self.literals_in(replaced) {
+            let holders = self.program.expression_holders.entry(literal).or_default();
+            *holders -= 1;
+            if *holders == 0 {
+                let literal = self.literal(&Literal::Counted(literal));
+                self.release_temporary(literal);
+            }
+        }
+    }
+
+    pub(super) fn literals_in(&self, value: Value) -> Vec<LiteralId> {
+        let Value::Unevaluated(number) = value else { return Vec::new() };
+        let (mut pending, mut literals) = (vec![&*self.program.expressions[number as usize]], Vec::new());
+        while let Some(expression) = pending.pop() {
+            if let Expr::Value(Literal::Counted(literal)) = expression {
+                literals.push(*literal);
+            }
+            pending.extend(expression.operands());
+        }
+        literals
     }
 
     /// Shares a value, or evaluates it if it is an expression. Undefined if that throws.
@@ -371,6 +414,9 @@ impl Vm<'_> {
         for (name, argument) in arguments {
             let name = name.as_ref().map(|name| self.interned(name));
             if let Some(value) = self.expression(argument, scope) {
+                if name.is_some_and(|name| self.heap.table(list).find_text(&self.constant_text(name)).is_some()) {
+                    self.unsupported("an argument named twice");
+                }
                 self.add_element(list, name, value);
             }
         }

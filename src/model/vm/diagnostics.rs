@@ -71,6 +71,12 @@ impl Vm<'_> {
     }
 
     pub fn report(&mut self, Diagnostic { level, message, place }: Diagnostic) {
+        let message = self.string(message);
+        self.report_string(level, message, place);
+        self.release(message);
+    }
+
+    pub fn report_string(&mut self, level: i64, message: Value, place: Option<(Vec<u8>, u32)>) {
         if self.halt.is_some() {
             return;
         }
@@ -79,14 +85,12 @@ impl Vm<'_> {
             Some((name, line)) => (self.file_named(name), line),
             None => (self.current_file(), self.line()),
         };
-        let message = self.string(message);
         if !self.offer_to_handler(Level(level), message, file, line) {
             self.display(Level(level), message, file, line);
             if level & Level::FATAL != 0 {
                 self.halt.get_or_insert(Halt::Fatal);
             }
         }
-        self.release(message);
         self.release(file);
     }
 
@@ -142,7 +146,6 @@ impl Vm<'_> {
         let setting = |name| self.host.setting(name).unwrap_or_default();
         let (before, after) = (setting("error_prepend_string"), setting("error_append_string"));
         let (message, file) = (self.constant_text(message), self.constant_text(file));
-        let message = if self.version.prints_whole_messages() { &message } else { super::text::until_nul(&message) };
         self.print(&text![before, "\n", level.title(), ": ", message, " in ", file, " on line ", line, "\n", after]);
     }
 

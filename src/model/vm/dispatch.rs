@@ -22,7 +22,7 @@ impl Vm<'_> {
         let Some(code) = self.frame().code.clone() else { return flow };
         loop {
             if self.heap.used_freed_slot.get() {
-                self.unsupported("a write after its target was freed, which the engine does too");
+                self.unsupported("a write on which the engine itself uses freed memory");
             }
             match flow {
                 _ if self.halt.is_some() => return Flow::Suspend,
@@ -55,7 +55,7 @@ impl Vm<'_> {
             Exit => self.op_exit(op),
             BeginSilence => self.op_begin_silence(op),
             EndSilence => self.end_silence(self.peek(op.op1)),
-            IncludeOrEval => self.op_eval(op),
+            IncludeOrEval => self.op_include(op),
 
             Add | Sub | Mul | Div | Mod | Sl | Sr | Pow | BwOr | BwAnd | BwXor | BoolXor | Concat | FastConcat
             | IsIdentical | IsNotIdentical | IsEqual | IsNotEqual | IsSmaller | IsSmallerOrEqual | Spaceship | Case

@@ -227,7 +227,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     }
 
     fn constants(&mut self) {
-        self.vm.constants.iter().for_each(|(name, &value)| self.named(Label::Constant, name, value));
+        self.vm.constants.values().for_each(|(name, value)| self.named(Label::Constant, name, *value));
         for class in &self.vm.classes.declared {
             for (slot, constant) in
                 (0..).zip(&class.class.constants).filter(|(_, constant)| constant.class == class.id())
@@ -291,15 +291,18 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
             self.frame_variables(frame);
         }
         let declared = if frame.code.is_some() { frame.routine().parameter_count() } else { 0 };
-        self.call(&frame.call, declared as u32);
+        self.call(&frame.call, declared as u32, &frame.call.arguments);
         self.temporaries(frame);
-        frame.pending.iter().rev().for_each(|call| self.call(call, 0));
+        for (depth, call) in frame.pending.iter().rev().enumerate() {
+            let is_unpacking = depth == 0 && frame.op().is_some_and(|op| matches!(op.opcode, Opcode::SendUnpack | Opcode::SendArray));
+            self.call(call, 0, if is_unpacking { &[] } else { &call.arguments });
+        }
     }
 
-    fn call(&mut self, call: &Call, first: u32) {
+    fn call(&mut self, call: &Call, first: u32, arguments: &[Value]) {
         self.object(Label::This, call.callee.this);
         self.internal("closure", call.callee.closure.map_or(Value::Undefined, Value::Object));
-        (first..).zip(&call.arguments).for_each(|(number, &argument)| self.edge(Label::Argument(number), argument));
+        (first..).zip(arguments).for_each(|(number, &argument)| self.edge(Label::Argument(number), argument));
         self.internal("named arguments", call.named.map_or(Value::Undefined, Value::Array));
     }
 
@@ -327,7 +330,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         }
     }
 
-    fn entries(&mut self, table: Id, string_label: fn(TextId) -> Label) {
+    fn entries(&mut self, table: Id, is_array: bool) {
+ let string_label = if is_array { Label::Key } else { Label::Property };
         let heap = &self.vm.heap;
         for (key, value) in heap.table(table).iter().filter(|entry| !matches!(entry.1, Value::Indirect(_))) {
             match key {
@@ -336,7 +340,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
                     self.edge(label, *value);
                 }
                 Key::String(name, text) => {
-                    if heap.cell(*name).is_counted() {
+                    if heap.cell(*name).is_counted() && is_array {
                         self.edge(Label::KeyString, key.value());
                     }
                     self.named(string_label, text, *value);
@@ -348,7 +352,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     fn contents(&mut self, id: Id) {
         let vm = self.vm;
         match &vm.heap.cell(id).body {
-            Body::Array(_) => self.entries(id, Label::Key),
+            _ if vm.heap.cell(id).is_dismantled => {}
+            Body::Array(_) => self.entries(id, true),
             Body::Reference(reference) => self.edge(Label::Referent, reference.value),
             Body::Object(object) => {
                 let class = vm.loaded(object.class);
@@ -358,7 +363,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
                 match object.table.filter(|&table| vm.heap.is_live(table)) {
                     // The count is 0 only while the collector has it on trial.
                     Some(table) if vm.heap.cell(table).refcount <= 1 && vm.heap.cell(table).root == 0 => {
-                        self.entries(table, Label::Property)
+                        self.entries(table, false)
                     }
                     Some(table) => self.internal("properties", Value::Array(table)),
                     None => {}

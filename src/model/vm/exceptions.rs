@@ -178,8 +178,5 @@ impl Vm<'_> {
         self.display(level, message, file, line as u32);
         self.release(message);
         self.release(file);
-        if level != Level::PARSE {
-            self.cancel_destructors();
-        }
     }
 }

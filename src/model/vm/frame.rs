@@ -223,6 +223,9 @@ impl Vm<'_> {
         let parameter =
             callee.routine.function.parameters.get(index).filter(|_| index < callee.routine.parameter_count());
         let name = parameter.map(|parameter| text![" ($", parameter.name, ")"]).unwrap_or_default();
-        text![self.callee_name(callee), "(): Argument #", index + 1, name]
+        // The engine joins class and method before it prints them, so an anonymous class cuts off both.
+        let anonymous = callee.scope.map(|scope| self.class(scope)).filter(|class| class.class.name.contains(&0));
+        let function = anonymous.map_or_else(|| self.callee_name(callee), |class| class.name().to_vec());
+        text![function, "(): Argument #", index + 1, name]
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     classes::Family,
-    frame::Frame,
+    frame::{Frame, Presence},
     operands::{is_used, slot_index},
     prelude::*,
     unwinding::{finally_slot, regions_around, take_temporaries},
@@ -113,20 +113,14 @@ impl Vm<'_> {
         Flow::Next
     }
 
-    /// The engine releases the old value and key first, and leaves them in their slots meanwhile.
-    fn clear(&mut self, place: Place) {
-        self.release(self.heap.get(place));
-        self.heap.set(place, Value::Undefined);
-    }
-
     pub(super) fn op_yield(&mut self, op: &Op) -> Flow {
         let object = self.running_generator();
         let Generator { slots, is_closing, .. } = *self.generator(object);
         if is_closing {
             return self.reject_yield(op, "Cannot yield from finally in a force-closed generator");
         }
-        self.clear(slots.value());
-        self.clear(slots.key());
+        self.vacate(slots.value());
+        self.vacate(slots.key());
         let value = if is_used(op.op1) { self.yielded_value(op) } else { Value::Null };
         self.heap.set(slots.value(), value);
         let key = if is_used(op.op2) {
@@ -245,24 +239,32 @@ impl Vm<'_> {
     }
 
     /// Takes the next element of a `yield from`. At the end it lets go of the source.
-    fn yield_next_of_source(&mut self, object: Id) -> bool {
+    fn yield_next_of_source(&mut self, object: Id, outer: Id) -> bool {
         let Generator { slots, position, .. } = *self.generator(object);
         let has_next = match self.heap.get(slots.source()) {
             Value::Array(array) => self.heap.table(array).seek(position).is_some_and(|position| {
                 self.generator(object).position = position + 1;
                 let Some((key, value)) = self.heap.table(array).at(position).cloned() else { return false };
                 for (place, value) in [(slots.value(), value), (slots.key(), key.value())] {
-                    self.clear(place);
+                    self.vacate(place);
                     let value = self.heap.share(value);
                     self.heap.set(place, value);
                 }
                 true
             }),
-            Value::Object(iterator) => self.yield_next_iterated(slots, iterator).is_some(),
+            Value::Object(iterator) => {
+                // Traces show the generators, though none of them runs.
+                let callee = Callee::function(Routine::synthetic(b"", None, None, |_, _| Value::Null));
+                let delegators = self.delegation(outer).collect();
+                self.push_stand_in(callee, Vec::new(), Presence::Hidden).delegators = delegators;
+                let has_next = self.yield_next_iterated(slots, iterator).is_some();
+                self.frames.pop();
+                has_next
+            }
             _ => return false,
         };
         if !has_next {
-            self.clear(slots.source());
+            self.vacate(slots.source());
         }
         has_next
     }
@@ -273,10 +275,10 @@ impl Vm<'_> {
         }
         let is_valid = !self.has_failed() && self.is_iterator_valid(iterator);
         let current = is_valid.then(|| self.iterator_current(iterator)).filter(|_| !self.has_failed())?;
-        self.clear(slots.value());
+        self.vacate(slots.value());
         let value = self.heap.share(current);
         self.heap.set(slots.value(), value);
-        self.clear(slots.key());
+        self.vacate(slots.key());
         let key = self.iterator_key(iterator);
         self.heap.set(slots.key(), key);
         (!self.has_failed()).then_some(())
@@ -317,8 +319,8 @@ impl Vm<'_> {
             }
             self.generator(outer).is_at_first_yield = false;
             if self.exception.is_some() {
-                self.clear(slots.source());
-            } else if self.yield_next_of_source(current) {
+                self.vacate(slots.source());
+            } else if self.yield_next_of_source(current, outer) {
                 break;
             }
             self.run_generator(current, outer, |_| Flow::Next);
@@ -448,7 +450,7 @@ impl Vm<'_> {
     pub(super) fn destruct_generator(&mut self, object: Id) {
         let Some(slots) = self.generators.get(&object).map(|generator| generator.slots) else { return };
         self.innermost(object);
-        self.clear(slots.source());
+        self.vacate(slots.source());
         if let Some(delegate) = self.generator(object).delegate.take() {
             self.release(Value::Object(delegate));
         }

@@ -83,8 +83,7 @@ impl Vm<'_> {
 
     /// Forgets the current value before the method that moves on.
     fn move_with(&mut self, subject: Id, current: Block, method: &str) {
-        self.release(self.heap.get(Place::Slot(current, 0)));
-        self.heap.set(Place::Slot(current, 0), Value::Undefined);
+        self.vacate(Place::Slot(current, 0));
         self.call_method_and_discard(subject, method, &[]);
     }
 

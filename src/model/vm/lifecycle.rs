@@ -43,7 +43,6 @@ pub fn run(host: &mut dyn Host, observer: &mut dyn Observer, fault: Option<Fault
         nesting: 0,
         is_at_end: false,
         has_output: false,
-        has_exited: false,
         visiting: Default::default(),
         evaluating: Vec::new(),
     };
@@ -71,6 +70,7 @@ impl Vm<'_> {
         }
         let main = self.routine(&script.main);
         self.adopt_compiler_warning(&main);
+        self.program.included.extend(main.file.map(|file| self.heap.text(file).to_vec()));
         self.enter_top_level(Callee::function(main.clone()), self.globals, false);
         if let Flow::Return(_) = self.execute() {
             self.leave_top_level();
@@ -104,9 +104,7 @@ impl Vm<'_> {
             self.call_and_discard(&callee, &arguments);
             next += 1;
         }
-        if self.has_exited && matches!(self.halt, Some(Halt::Fatal)) {
-            self.halt = None;
-        }
+        self.halt.take_if(|halt| matches!(halt, Halt::Stage));
         while self.halt.is_none() && self.release_sole_globals() {}
         self.heap.objects.is_closing = true;
         let mut handle = 1;
@@ -138,17 +136,8 @@ impl Vm<'_> {
 
     /// An exception with no frame to unwind abandons the current stage of the shutdown.
     pub(super) fn escape_from_shutdown(&mut self) {
-        let Some(exception) = self.exception else { return };
-        self.has_exited = self.is_exit(exception);
-        if self.deliver_uncaught(self.version.suspends_exception_handler()) {
-            self.halt.get_or_insert(Halt::Fatal);
-        }
-    }
-
-    /// After a fatal error no destructor runs.
-    pub(super) fn cancel_destructors(&mut self) {
-        for object in self.heap.objects.iter().collect::<Vec<_>>() {
-            self.heap.cell_mut(object).flags |= Flags::DESTRUCTED;
+        if self.exception.is_some() && self.deliver_uncaught(self.version.suspends_exception_handler()) {
+            self.halt.get_or_insert(Halt::Stage);
         }
     }
 }

@@ -98,7 +98,7 @@ impl Vm<'_> {
             self.heap.hold(reference);
             self.heap.record(Event::LoopBound { reference: reference.serial(), line: op.line });
             if is_variable {
-                self.release(self.heap.get(variable));
+                self.vacate(variable);
             }
             self.heap.set(variable, Value::Reference(reference));
         }

@@ -41,6 +41,7 @@ pub mod program;
 pub mod properties;
 mod property_ops;
 mod string_offsets;
+mod top_level;
 pub mod trace;
 mod types;
 mod unwinding;
@@ -104,6 +105,8 @@ impl Access {
 enum Halt {
     /// The engine bails out of the script.
     Fatal,
+    /// It bails out of one stage of the shutdown.
+    Stage,
     Ended(Ending),
 }
 
@@ -122,7 +125,8 @@ pub struct Vm<'a> {
     halt: Option<Halt>,
     program: program::Program,
     classes: classes::Classes,
-    pub constants: IndexMap<Vec<u8>, Value>,
+    /// By normalised name, with the name as it was given.
+    constants: IndexMap<Vec<u8>, (Vec<u8>, Value)>,
     pub globals: Id,
     pub frames: Vec<frame::Frame>,
     /// Thrown and not yet caught.
@@ -143,8 +147,6 @@ pub struct Vm<'a> {
     /// Whether the main script has reached its end.
     is_at_end: bool,
     has_output: bool,
-    /// Whether `exit` ended a stage of the shutdown, after which the next stage still runs.
-    has_exited: bool,
     /// The containers that are being compared or printed.
     visiting: rustc_hash::FxHashSet<Id>,
     /// The constant expressions that are being evaluated.

@@ -7,6 +7,12 @@ use super::{
 };
 use crate::model::core::Steps;
 
+const NO_AUTOLOAD: u32 = 0x80;
+
+fn is_relative(name: &[u8]) -> bool {
+    [&b"self"[..], b"parent", b"static"].iter().any(|word| name.eq_ignore_ascii_case(word))
+}
+
 impl Vm<'_> {
     /// Allocates an object with its defaults, without calling a constructor.
     pub fn instantiate(&mut self, class: &LoadedClass) -> Option<Id> {
@@ -224,6 +230,8 @@ impl Vm<'_> {
             _ if self.has_failed() => None,
             None => self.class_operand(op.op1),
             Some(Value::Object(object)) => Some(self.class_of(object)),
+            // As for `instanceof`, which need not load the class to say no.
+            Some(Value::String(name)) if slot_index(op.op1) & NO_AUTOLOAD != 0 && !is_relative(self.heap.text(name)) => self.find_class(&self.text(name)),
             Some(Value::String(name)) => self.resolve_class(name, self.scope()),
             Some(_) => {
                 self.throw_error(text!["Class name must be a valid object or a string"]);

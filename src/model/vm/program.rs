@@ -80,6 +80,10 @@ pub(super) struct Program {
     literals: FxHashMap<LiteralId, Value>,
     /// The engine allocated these before the model came to load them.
     pub literal_bytes: u64,
+    /// For each literal in a class's expressions, how many slots have that expression unevaluated.
+    pub expression_holders: FxHashMap<LiteralId, i32>,
+    /// The paths of the files that have run.
+    pub included: rustc_hash::FxHashSet<Vec<u8>>,
     pub expressions: Vec<Rc<Expr>>,
     routines: FxHashMap<FunctionId, Rc<Routine>>,
     functions: FxHashMap<Vec<u8>, Rc<Routine>>,
@@ -209,7 +213,7 @@ impl Vm<'_> {
     /// The string that traces hold.
     pub fn function_name(&mut self, routine: &Routine) -> Value {
         let name = self.literal(&routine.function.name_value);
-        if name.is_defined() { self.heap.share(name) } else { self.interned("eval") }
+        self.heap.share(name)
     }
 
     /// `strlen` or `closure::bind`.

@@ -411,6 +411,7 @@ impl Vm<'_> {
         if stored == Value::Undefined && self.may_call_accessor(object, name, Guard::GET) {
             return Writable::Overloaded;
         }
+        let warns_first = access == Access::Modify && self.version.warns_before_creating_properties();
         let place = match (slot, found.typed()) {
             (_, Some(property)) if !stored.is_defined() && access == Access::Modify => {
                 self.reject_uninitialized(property);
@@ -420,15 +421,25 @@ impl Vm<'_> {
             (Some(place), typed) if stored.is_defined() || typed.is_some() => {
                 return Writable::Slot(Target::new(place, typed));
             }
-            (Some(place), _) => {
-                self.heap.set(place, Value::Null);
+            (None, _) if !self.may_add_dynamic(object, name) => return Writable::Failed,
+            (slot, _) => {
+                if warns_first {
+                    self.guarding(object, |vm| Some(vm.warn_undefined_property(&class, &text)));
+                }
+                if !self.heap.is_live(object) {
+                    self.unsupported("an error handler that frees the object being written");
+                    return Writable::Failed;
+                }
+                let place = slot.unwrap_or_else(|| self.add_dynamic(object, name, Value::Null));
+                self.heap.set(place, self.heap.get(place).or_null());
                 place
             }
-            (None, _) if self.may_add_dynamic(object, name) => self.add_dynamic(object, name, Value::Null),
-            (None, _) => return Writable::Failed,
         };
-        if access == Access::Modify {
+        if access == Access::Modify && !warns_first {
             self.warn_undefined_property(&class, &text);
+            if !self.heap.get(place).is_defined() {
+                self.unsupported("an error handler that unsets the property being written");
+            }
         }
         Writable::Slot(place.into())
     }
@@ -462,11 +473,16 @@ impl Vm<'_> {
         }
     }
 
-    /// `isset`, or with `must_be_true` the opposite of `empty`.
-    pub fn has_property(&mut self, object: Id, name: Id, must_be_true: bool) -> bool {
+    /// Borrowed, and without asking any accessor.
+    pub fn stored_property(&mut self, object: Id, name: Id) -> Value {
         let found = self.find_property(&self.class_of(object), &self.text(name), true);
-        let stored =
-            self.existing_slot(object, name, &found, false).map(|place| self.heap.get(place)).unwrap_or_default();
+        self.existing_slot(object, name, &found, false).map(|place| self.heap.get(place)).unwrap_or_default()
+    }
+
+    /// `isset`, or with `must_be_true` the opposite of `empty`.
+        pub fn has_property(&mut self, object: Id, name: Id, must_be_true: bool) -> bool {
+        let stored = self.stored_property(object, name);
+
         if stored.is_defined() {
             return if must_be_true { self.is_true(stored) } else { self.heap.deref(stored).is_set() };
         }

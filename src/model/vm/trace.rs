@@ -3,6 +3,7 @@
 use super::{
     frame::{Frame, Presence},
     prelude::*,
+    top_level::include_keyword,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -21,8 +22,8 @@ struct Entry {
     /// Each with whether it is sensitive.
     arguments: Vec<(Value, bool)>,
     named: Option<Id>,
-    /// The file and line at which it is now, if it is user code.
-    position: Option<(Id, u32)>,
+    /// The file and op at which it is now, if it is user code.
+    position: Option<(Id, Op)>,
 }
 
 impl Vm<'_> {
@@ -33,14 +34,14 @@ impl Vm<'_> {
             callee: frame.call.callee.clone(),
             arguments: arguments.collect(),
             named: frame.call.named,
-            position: frame.routine().file.zip(frame.op().map(|op| op.line)),
+            position: frame.routine().file.zip(frame.op().copied()),
         }
     }
 
     pub fn backtrace(&mut self, options: TraceOptions) -> Id {
         let suspended = |id: &Id| self.generators.get(id)?.frame.as_ref();
-        let shown = self.frames.iter().filter(|frame| frame.presence != Presence::Hidden);
-        let frames = shown.flat_map(|frame| frame.delegators.iter().filter_map(suspended).chain([frame]));
+        let frames = self.frames.iter().flat_map(|frame| frame.delegators.iter().filter_map(suspended).chain([frame]));
+        let frames = frames.filter(|frame| frame.presence != Presence::Hidden);
         let mut entries: Vec<_> = frames.map(|frame| self.entry(frame)).collect();
         if options.skips_current {
             entries.pop();
@@ -51,20 +52,29 @@ impl Vm<'_> {
             if is_main || (options.limit != 0 && self.heap.table(trace).count() as usize == options.limit) {
                 break;
             }
-            let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options);
+            let is_first = self.heap.table(trace).count() == 0;
+let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options, is_first);
             self.heap.append(trace, Value::Array(row));
         }
         trace
     }
 
-    fn trace_row(&mut self, entry: Entry, called_from: Option<(Id, u32)>, options: TraceOptions) -> Id {
+    fn trace_row(&mut self, entry: Entry, called_from: Option<(Id, Op)>, options: TraceOptions, is_first: bool) -> Id {
         let mut fields = Vec::new();
-        if let Some((file, line)) = called_from {
-            fields.extend([("file", self.heap.share(Value::String(file))), ("line", Value::Int(line.into()))]);
+        if let Some((file, op)) = called_from {
+            fields.extend([("file", self.heap.share(Value::String(file))), ("line", Value::Int(op.line.into()))]);
         }
         let Callee { routine, this, scope, .. } = &entry.callee;
-        fields.push(("function", self.function_name(routine)));
-        if routine.function.name.is_some() {
+        if routine.function.name.is_none() {
+            let keyword = called_from.map_or("unknown", |(_, op)| include_keyword(&op));
+            // The included file's name is taken from the row before.
+            if let Some(file) = routine.file.filter(|_| keyword != "eval" && !is_first) {
+                let file = self.heap.share(Value::String(file));
+                fields.push(("args", self.list(vec![file])));
+            }
+            fields.push(("function", self.interned(keyword)));
+        } else {
+            fields.push(("function", self.function_name(routine)));
             if let Some(class) = scope.or(this.map(|this| self.heap.object(this).class)) {
                 let class = self.class(class);
                 fields.push(("class", self.interned(&class.class.name)));

@@ -1,17 +1,15 @@
-//! Variables by name: symbol tables, `global`, `static`, and the code that `eval` runs among them.
+//! Variables by name: symbol tables, `global` and `static`.
 
 use super::{
     closures::BIND_SHIFT,
     operands::{is_used, slot_index},
     prelude::*,
-    with_stack,
 };
 
 const FETCH_GLOBAL: u32 = 1 << 1;
 /// As above, and the name stays for the op that follows.
 const FETCH_GLOBAL_KEEPING_NAME: u32 = 1 << 3;
 const BIND_REFERENCE: u32 = 1;
-const EVAL: u32 = 1;
 
 impl Vm<'_> {
     /// Borrowed. A function gets one on demand, with an indirect entry for each of its variables.
@@ -29,97 +27,6 @@ impl Vm<'_> {
             self.heap.insert(symbols, self.heap.name_key(name), Value::Indirect(variable));
         }
         *self.frames[index].symbols.insert(symbols)
-    }
-
-    /// Top-level code moves the values of its variables out of the symbol table, which then points at them.
-    pub(super) fn attach_symbols(&mut self) {
-        let frame = self.frames.last().expect("top-level code runs in a frame");
-        let Some(symbols) = frame.symbols else { return };
-        for (&name, variable) in frame.routine().variables.iter().zip(frame.variables()) {
-            let key = self.heap.name_key(name);
-            let entry =
-                self.heap.find(symbols, &key).unwrap_or_else(|| self.heap.insert(symbols, key, Value::Undefined));
-            let value = self.heap.replace(self.heap.direct(entry), Value::Undefined);
-            self.heap.set(variable, value);
-            self.heap.set(entry, Value::Indirect(variable));
-        }
-    }
-
-    /// Pops top-level code, moving the values back.
-    pub(super) fn leave_top_level(&mut self) {
-        let Some(frame) = self.frames.pop() else { return };
-        let Some(symbols) = frame.symbols else { return };
-        for (&name, variable) in frame.routine().variables.iter().zip(frame.variables()) {
-            match (self.heap.find(symbols, &self.heap.name_key(name)), self.heap.get(variable)) {
-                (Some(Place::Element(_, position)), Value::Undefined) => self.remove(symbols, position),
-                (Some(entry), value) => self.heap.set(entry, value),
-                (None, _) => {}
-            }
-        }
-        self.heap.drop_block(frame.block);
-    }
-
-    /// Its static variables and literals go when top-level code has run.
-    pub(super) fn discard_code(&mut self, routine: &Routine) {
-        self.release_temporary(routine.statics.take().map_or(Value::Undefined, Value::Array));
-        // The literals of a closure that outlives the code stay with it.
-        let nested = routine.function.code.iter().flat_map(|code| &code.nested);
-        let mut pending: Vec<_> = nested.collect();
-        while let Some(function) = pending.pop() {
-            if self.closures.values().any(|closure| closure.routine.function.id == function.id) {
-                self.host.retain(function);
-                self.program.retained.push(function.clone());
-            } else {
-                pending.extend(function.code.iter().flat_map(|code| &code.nested));
-            }
-        }
-        self.host.discard(&routine.function);
-        self.absorb_news();
-    }
-
-    pub(super) fn op_eval(&mut self, op: &Op) {
-        if op.extended != EVAL {
-            self.unsupported("include and require");
-            return;
-        }
-        let source = self.read(op.op1);
-        let source = self.text_of(source);
-        let file = self.file().map(|file| self.text(file)).unwrap_or_default();
-        self.forget_usage();
-        let compiled =
-            (!self.has_failed()).then(|| self.host.compile(&source, &text![file, "(", op.line, ") : eval()'d code"]));
-        let Some(function) = compiled.and_then(|compiled| self.settle(compiled)).filter(|_| !self.has_failed()) else {
-            return self.free(op.op1);
-        };
-        let routine = self.routine(&function);
-        let callee =
-            Callee { routine: routine.clone(), closure: None, statics: None, ..self.frame().call.callee.clone() };
-        let symbols = self.symbol_table();
-        self.free(op.op1);
-        self.enter_top_level(callee, symbols, is_used(op.result));
-        if let Flow::Return(result) = with_stack(|| self.execute()) {
-            self.leave_top_level();
-            self.discard_code(&routine);
-            self.attach_symbols();
-            self.finish(op, result);
-        }
-    }
-
-    pub(super) fn enter_top_level(&mut self, callee: Callee, symbols: Id, wants_result: bool) {
-        if self.frames.len() >= crate::model::limits::CALL_DEPTH {
-            self.refuse(format!("calls are nested more than {} deep", crate::model::limits::CALL_DEPTH));
-        }
-        let call = Call {
-            callee,
-            arguments: Vec::new(),
-            named: None,
-            holds_this: false,
-            wants_reference: false,
-            is_dynamic: false,
-        };
-        let frame = self.new_frame(call, wants_result);
-        self.frames.push(super::frame::Frame { symbols: Some(symbols), ..frame });
-        self.attach_symbols();
     }
 
     fn table_for(&mut self, op: &Op) -> Id {
@@ -244,7 +151,7 @@ impl Vm<'_> {
             let value = self.take(op.op2);
             self.heap.set(entry, value);
         }
-        self.put(self.slot(op.op1), Value::Undefined);
+        self.vacate(self.slot(op.op1));
         let reference = self.heap.share_reference(entry);
         self.heap.set(self.slot(op.op1), reference);
     }
@@ -257,7 +164,7 @@ impl Vm<'_> {
             .or(callee.routine.statics.get())
             .map(|statics| Place::Element(statics, op.extended >> BIND_SHIFT));
         let Some(entry) = entry.filter(|&entry| self.heap.get(entry) != Value::Null) else { return Flow::Next };
-        self.put(self.slot(op.op1), Value::Undefined);
+        self.vacate(self.slot(op.op1));
         let value = self.heap.share(self.heap.get(entry));
         self.heap.set(self.slot(op.op1), value);
         Flow::Jump(slot_index(op.op2))
