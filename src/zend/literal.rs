@@ -125,7 +125,9 @@ impl Expr {
             | Self::Coalesce(first, second)
             | Self::Dim { base: first, offset: second, .. }
             | Self::Property { base: first, name: second, .. } => vec![first, second],
-            Self::Conditional { test, then, otherwise } => [&**test, otherwise].into_iter().chain(then.as_deref()).collect(),
+            Self::Conditional { test, then, otherwise } => {
+                [&**test, otherwise].into_iter().chain(then.as_deref()).collect()
+            }
             Self::Array(elements) => elements.iter().flat_map(ExprElement::operands).collect(),
             Self::EnumCase { value, .. } => value.as_deref().into_iter().collect(),
             Self::New { arguments, .. } => arguments.iter().map(|(_, argument)| argument).collect(),

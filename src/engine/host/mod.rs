@@ -135,12 +135,10 @@ impl Compiler {
     /// Announces the classes that the compiler has declared since there were `earlier`.
     fn announce_early_classes(&mut self, earlier: u32) {
         let added: Vec<_> = class_table().entries().rev().take((class_count() - earlier) as usize).collect();
-        for (key, entry) in added.into_iter().rev() {
+        for (_, entry) in added.into_iter().rev() {
             // SAFETY: the table holds pointers to classes.
             let class = unsafe { view::Class::new(entry.pointer()) };
-            // The key of a class that waits for its declaration has a zero byte.
-            let is_declared = key.as_string().is_some_and(|key| !key.as_bytes().contains(&0));
-            if is_declared && class.has(sys::ZEND_ACC_LINKED) {
+            if class.has(sys::ZEND_ACC_LINKED) {
                 self.announce(class);
             }
         }
@@ -188,8 +186,9 @@ impl Host for Compiler {
         let path = export::Value::string(path);
         let earlier_classes = class_count();
         // SAFETY: the compiler copies the name.
-        let compiled =
-            self.change(|| unsafe { OpArray::nullable(sys::compile_filename(sys::ZEND_REQUIRE as i32, path.zval().pointer())) });
+        let compiled = self.change(|| unsafe {
+            OpArray::nullable(sys::compile_filename(sys::ZEND_REQUIRE as i32, path.zval().pointer()))
+        });
         self.announce_early_classes(earlier_classes);
         Ok(self.top_level(compiled?.expect("the compiler gives code or an error")))
     }

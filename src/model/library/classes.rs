@@ -116,7 +116,13 @@ fn property_exists(vm: &mut Vm, arguments: &Arguments) -> Value {
             .get(&*name)
             .is_some_and(|property| !property.modifiers.contains(Modifiers::PRIVATE) || property.class == class.id())
     });
-    Value::Bool(is_declared || arguments.get(0).as_object().is_some_and(|object| vm.stored_property(object, arguments.id(1)).is_defined()))
+    Value::Bool(
+        is_declared
+            || arguments
+                .get(0)
+                .as_object()
+                .is_some_and(|object| vm.stored_property(object, arguments.id(1)).is_defined()),
+    )
 }
 
 /// An object with nothing but dynamic properties shares its table with the result.

@@ -158,7 +158,11 @@ impl Vm<'_> {
                 }
                 let (callee, mut has_named) = (self.pending_call().callee.clone(), false);
                 for (key, value) in entries {
-                    let Some((index, name)) = self.with_pending(|vm, call| vm.claim_entry(call, &key, &mut has_named, "")) else { break };
+                    let Some((index, name)) =
+                        self.with_pending(|vm, call| vm.claim_entry(call, &key, &mut has_named, ""))
+                    else {
+                        break;
+                    };
                     let value = self.pass(&callee, index, value);
                     self.with_pending(|vm, call| vm.put_argument(call, index, name, value));
                 }

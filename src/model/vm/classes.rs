@@ -139,7 +139,8 @@ impl Vm<'_> {
         }
         let own = (0..).zip(&class.constants).filter(|(_, constant)| constant.class == class.id);
         // The default of a static property stays beside its value, so it counts twice.
-        let holders = defaults.iter().chain(own.map(|(index, _): (usize, _)| &constants[index])).chain(&statics).chain(&statics);
+        let holders =
+            defaults.iter().chain(own.map(|(index, _): (usize, _)| &constants[index])).chain(&statics).chain(&statics);
         for literal in holders.flat_map(|&value| self.literals_in(value)).collect::<Vec<_>>() {
             *self.program.expression_holders.entry(literal).or_default() += 1;
         }

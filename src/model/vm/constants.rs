@@ -20,7 +20,11 @@ impl Vm<'_> {
     /// Borrowed.
     pub fn find_constant(&mut self, name: &[u8]) -> Option<Value> {
         let name = normalize(name);
-        if let Some(value) = self.constants.get(&name).map(|constant| constant.1).or_else(|| crate::model::library::constant(self, &name))
+        if let Some(value) = self
+            .constants
+            .get(&name)
+            .map(|constant| constant.1)
+            .or_else(|| crate::model::library::constant(self, &name))
         {
             return Some(value);
         }
@@ -74,7 +78,10 @@ impl Vm<'_> {
             let name = self.read(op.op2);
             // A backed enum makes all its cases at once.
             let is_known = |constant: &Constant| *constant.name == *self.constant_text(name);
-            if class.is_backed_enum() && class.class.constants.iter().any(is_known) && self.evaluate_class(&class).is_none() {
+            if class.is_backed_enum()
+                && class.class.constants.iter().any(is_known)
+                && self.evaluate_class(&class).is_none()
+            {
                 return self.free(op.op2);
             }
             let value = self.named_class_constant(&class, name, self.scope());
@@ -183,7 +190,9 @@ impl Vm<'_> {
         let values: Vec<_> = cases.map(|case| self.heap.object(case).slots[1]).collect();
         for (index, &value) in values.iter().enumerate() {
             let is_repeated = values[..index].iter().any(|&earlier| self.is_identical(earlier, value));
-            if is_repeated || class.slot_property(1).is_some_and(|backing| !super::types::allows(backing, self.type_mask(value))) {
+            if is_repeated
+                || class.slot_property(1).is_some_and(|backing| !super::types::allows(backing, self.type_mask(value)))
+            {
                 self.unsupported("an enum with invalid backing values");
             }
             self.heap.share(value);

@@ -294,7 +294,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         self.call(&frame.call, declared as u32, &frame.call.arguments);
         self.temporaries(frame);
         for (depth, call) in frame.pending.iter().rev().enumerate() {
-            let is_unpacking = depth == 0 && frame.op().is_some_and(|op| matches!(op.opcode, Opcode::SendUnpack | Opcode::SendArray));
+            let is_unpacking =
+                depth == 0 && frame.op().is_some_and(|op| matches!(op.opcode, Opcode::SendUnpack | Opcode::SendArray));
             self.call(call, 0, if is_unpacking { &[] } else { &call.arguments });
         }
     }
@@ -331,7 +332,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     }
 
     fn entries(&mut self, table: Id, is_array: bool) {
- let string_label = if is_array { Label::Key } else { Label::Property };
+        let string_label = if is_array { Label::Key } else { Label::Property };
         let heap = &self.vm.heap;
         for (key, value) in heap.table(table).iter().filter(|entry| !matches!(entry.1, Value::Indirect(_))) {
             match key {

@@ -231,7 +231,11 @@ impl Vm<'_> {
             None => self.class_operand(op.op1),
             Some(Value::Object(object)) => Some(self.class_of(object)),
             // As for `instanceof`, which need not load the class to say no.
-            Some(Value::String(name)) if slot_index(op.op1) & NO_AUTOLOAD != 0 && !is_relative(self.heap.text(name)) => self.find_class(&self.text(name)),
+            Some(Value::String(name))
+                if slot_index(op.op1) & NO_AUTOLOAD != 0 && !is_relative(self.heap.text(name)) =>
+            {
+                self.find_class(&self.text(name))
+            }
             Some(Value::String(name)) => self.resolve_class(name, self.scope()),
             Some(_) => {
                 self.throw_error(text!["Class name must be a valid object or a string"]);

@@ -480,7 +480,7 @@ impl Vm<'_> {
     }
 
     /// `isset`, or with `must_be_true` the opposite of `empty`.
-        pub fn has_property(&mut self, object: Id, name: Id, must_be_true: bool) -> bool {
+    pub fn has_property(&mut self, object: Id, name: Id, must_be_true: bool) -> bool {
         let stored = self.stored_property(object, name);
 
         if stored.is_defined() {

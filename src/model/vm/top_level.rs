@@ -66,8 +66,10 @@ impl Vm<'_> {
         let mut candidates = [path.to_vec()].into_iter().chain(is_searched.then(|| [folder, path].concat()));
         candidates.find_map(|candidate| {
             let is_local = !candidate.is_empty() && !candidate.contains(&0) && !candidate.contains(&b':');
-            let resolved = is_local.then(|| self.ask(Operation::Call("stream_resolve_include_path"), &[Plain::String(candidate)]))??;
-            let is_file = self.ask(Operation::Call("is_file"), std::slice::from_ref(&resolved)) == Some(Plain::Bool(true));
+            let resolved = is_local
+                .then(|| self.ask(Operation::Call("stream_resolve_include_path"), &[Plain::String(candidate)]))??;
+            let is_file =
+                self.ask(Operation::Call("is_file"), std::slice::from_ref(&resolved)) == Some(Plain::Bool(true));
             if let (Plain::String(resolved), true) = (resolved, is_file) { Some(resolved) } else { None }
         })
     }

@@ -53,7 +53,7 @@ impl Vm<'_> {
                 break;
             }
             let is_first = self.heap.table(trace).count() == 0;
-let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options, is_first);
+            let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options, is_first);
             self.heap.append(trace, Value::Array(row));
         }
         trace
