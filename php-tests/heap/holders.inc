@@ -48,7 +48,7 @@ function loop(): void { foreach ([0, new Payload()] as $item) { show('foreach');
 loop();
 function pending(): Payload { try { return new Payload(); } finally { show('finally'); } }
 pending();
-array_map(fn () => show('argument of an internal function'), [[new Payload()]]);
+iterator_apply(new ArrayIterator([new Payload()]), fn () => show('argument of an internal function'));
 
 class Base { protected static $shared; }
 class Derived extends Base

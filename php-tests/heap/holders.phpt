@@ -16,7 +16,7 @@ temporary: temporary(): {temporary of line N}[0]
 prepared call: prepared(): {argument 1}
 foreach: loop(): {foreach on line N}[1]
 finally: pending(): {pending return value}
-argument of an internal function: {closure}: {argument 1}[0] | array_map(): {argument 2}[0][0] | {unknown holder}[0]
+argument of an internal function: iterator_apply(): {argument 1}{storage}[0]
 static property: Base::$shared
 static variable: memo(): static $memo['key']
 static variable of a method: Derived::memo(): static $memo

@@ -41,7 +41,7 @@ if (PHP_VERSION_ID >= 80400) {
     $subjects['ghost'] = $class->newLazyGhost(function () use ($captured) { exit('an initialiser ran'); });
     $subjects['proxy'] = $class->newLazyProxy(fn () => new Lazy());
     $subjects['proxy']->value = new Trap();
-    $subjects['hooked'] = eval('return new class { public $a = 1 { get => exit("a hook ran"); } public $b { get => exit("a hook ran"); } };');
+    $subjects['hooked'] = eval('return new class { public $a = 1 { get => $this->a + exit("a hook ran"); } public $b { get => exit("a hook ran"); } };');
     check(true, str_starts_with((string) holders($captured)[1], '$subjects[\'ghost\']{lazy state}{closure'));
     check('$subjects[\'proxy\']{lazy state}->value', (string) holders($subjects['proxy']->value)[0]);
 }
