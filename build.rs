@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 const CAPABILITIES: &[(&str, u32)] = &[
     ("php_default_object_handlers", 80300),
     ("php_iterator_copies", 80300),
+    ("php_hidden_unwinding", 80300),
     ("php_literal_type_names", 80300),
     ("php_stack_limit", 80300),
     ("php_typed_constants", 80300),

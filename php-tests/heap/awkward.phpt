@@ -44,6 +44,18 @@ try {
     three([text()], new Looks('a call being unwound'), [[text()], new Looks('temporaries being unwound'), throw new Error()]);
 } catch (Error) {
 }
+function started(object $coroutine): object { $coroutine instanceof Fiber ? $coroutine->start() : $coroutine->current(); return $coroutine; }
+function swallow(): void { try { throw new Error(); } catch (Error) {} }
+try {
+    three(
+        [text()],
+        new class { public function __destruct() { swallow(); look('unwinding, after another exception'); } },
+        started((function () { try { yield; } finally { swallow(); look('a generator being unwound'); } })()),
+        started(new Fiber(function () { try { Fiber::suspend(); } finally { swallow(); look('a fiber being unwound'); } })),
+        throw new Error(),
+    );
+} catch (Error) {
+}
 (function () {
     try {
         return [text(), new Looks('a return being discarded')];
@@ -121,6 +133,9 @@ a frame being left
 a return from two loops
 a call being unwound
 temporaries being unwound
+unwinding, after another exception
+a generator being unwound
+a fiber being unwound
 a return being discarded
 an error handler
 an error handler

@@ -47,7 +47,9 @@ echo strstr((string) snapshot(), '  No holder');
 
 echo "# never buffered\n";
 echo shell_exec(escapeshellarg(PHP_BINARY) . ' ' . getenv('TEST_PHP_EXTRA_ARGS') . ' -d zend.enable_gc=0 -r ' . escapeshellarg(
-    '$a = new stdClass(); $a->a = $a; unset($a); var_dump(ZvalScope\snapshot()->cycles()[0]->isWaiting, gc_collect_cycles());',
+    '$a = new stdClass(); $a->a = $a; $weak = WeakReference::create($a); unset($a);
+    var_dump(ZvalScope\snapshot()->cycles()[0]->isWaiting, gc_collect_cycles());
+    $weak->get()->a = null;',
 ));
 --EXPECT--
 # held only by an unknown holder

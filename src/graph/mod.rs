@@ -32,6 +32,8 @@
 //!    `Internal("pending exception")` and `Internal("pending return value")`.
 //! 5. For each call being prepared, innermost first: what 2 and 3 give, with every argument sent so far.
 //!
+//! A frame that an exception is unwinding has neither 4 nor 5.
+//!
 //! | Value | Node | Edges, in order |
 //! |---|---|---|
 //! | undefined, or an unevaluated constant expression | none, and no edge leads to it | |

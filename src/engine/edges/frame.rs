@@ -2,19 +2,21 @@
 
 use super::{Holder, Place, Sink, temporaries};
 use crate::engine::{
-    sys,
-    view::{Frame, Value, View, Zval},
+    globals, sys,
+    view::{Frame, Function, Value, View, Zval},
 };
 
 /// The calls from the outermost to `innermost`.
 ///
 /// Unless `is_settled`, the innermost user code was stopped inside an opline, so only its variables can be trusted.
-pub fn stack<'a>(innermost: Option<Frame<'a>>, is_settled: bool, sink: &mut impl Sink<'a>) {
+pub fn stack<'a, S: Sink<'a>>(innermost: Option<Frame<'a>>, is_settled: bool, sink: &mut S) {
     let frames: smallvec::SmallVec<[Frame; 16]> =
         innermost.into_iter().flat_map(Frame::outwards).filter(|&frame| is_running_call(frame)).collect();
     let unsettled = frames.iter().find(|frame| !is_settled && frame.op_array().is_some());
-    for frame in frames.iter().rev() {
+    for (depth, frame) in frames.iter().enumerate().rev() {
+        let callee = depth.checked_sub(1).map(|inner| frames[inner]);
         let position = frame.op_array().and_then(|code| code.position(frame.raw().opline));
+        let position = position.filter(|_| !callee.is_some_and(|callee| may_be_unwinding::<S>(*frame, callee)));
         // SAFETY: a running frame of user code points to the call that it is preparing, or to nothing.
         let prepared = position.and_then(|_| unsafe { Frame::nullable(frame.raw().call) });
         let prepared = prepared.into_iter().flat_map(Frame::outwards);
@@ -27,13 +29,31 @@ pub fn stack<'a>(innermost: Option<Frame<'a>>, is_settled: bool, sink: &mut impl
 /// Not a placeholder, nor a generator that is merely being thrown into or advanced over an array.
 fn is_running_call(frame: Frame) -> bool {
     let Some(function) = frame.function() else { return false };
-    if frame.has(sys::ZEND_CALL_GENERATOR) {
-        // SAFETY: a generator's frame keeps the generator in place of a return value.
-        let generator = unsafe { &*frame.raw().return_value.cast::<sys::zend_generator>() };
+    if let Some(generator) = frame.generator() {
         return generator.flags & sys::ZEND_GENERATOR_CURRENTLY_RUNNING != 0
             && generator.execute_data == frame.as_ptr();
     }
     function.op_array().is_some() || function.name().is_some()
+}
+
+/// Newer PHPs hide that an exception is unwinding a frame from the destructors that this runs. An exception inside
+/// one erases the last sign of it, so a snapshot, which can say "unknown", assumes the worst.
+fn may_be_unwinding<'a, S: Sink<'a>>(frame: Frame, callee: Frame) -> bool {
+    // SAFETY: only a pointer's value is read.
+    let threw_last = frame.raw().opline == unsafe { (*globals::executor()).opline_before_exception };
+    cfg!(php_hidden_unwinding) && (threw_last || S::IS_SNAPSHOT) && is_teardown(callee, frame)
+}
+
+/// Whether a call runs because `caller` let go of an object, a generator or a fiber.
+fn is_teardown(call: Frame, caller: Frame) -> bool {
+    let is_destructor = call
+        .function()
+        .and_then(Function::name)
+        .is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"__destruct"));
+    let is_fiber_bottom = |frame: Frame| frame != caller && frame.function().is_some();
+    is_destructor
+        || call.generator().is_some_and(|generator| generator.flags & sys::ZEND_GENERATOR_FORCED_CLOSE != 0)
+        || call.previous().is_some_and(is_fiber_bottom)
 }
 
 /// The frame of a generator that is not running. `frozen` are the calls that it was preparing, outermost first.

@@ -61,8 +61,8 @@ pub enum Holder<'a> {
 
 /// Receives the edges of one value or holder.
 pub trait Sink<'a>: Sized {
-    /// Whether an object's edges come in the order in which the engine releases them, and not as people read them.
-    const IN_RELEASE_ORDER: bool = false;
+    /// A snapshot gets an object's edges in the order in which the engine releases them, and no edge that is in doubt.
+    const IS_SNAPSHOT: bool = false;
 
     /// `value` may be one that has no node, such as an undefined one.
     fn edge(&mut self, place: Place<'a>, value: Value<'a>);

@@ -21,7 +21,7 @@ pub fn edges<'a>(object: Object<'a>, sink: &mut impl Sink<'a>) {
 /// Two groups of edges that read best in this order, and that the engine releases in the other.
 #[inline(always)]
 fn last_released_first<'a, S: Sink<'a>>(sink: &mut S, first: impl FnOnce(&mut S), second: impl FnOnce(&mut S)) {
-    if S::IN_RELEASE_ORDER {
+    if S::IS_SNAPSHOT {
         second(sink);
         first(sink);
     } else {

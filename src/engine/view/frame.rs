@@ -69,6 +69,12 @@ impl<'a> Frame<'a> {
         closure.filter(|closure| closure.header().type_code() == sys::IS_OBJECT)
     }
 
+    /// The generator whose frame this is.
+    pub fn generator(self) -> Option<&'a sys::zend_generator> {
+        // SAFETY: a generator's frame keeps the generator in place of a return value.
+        self.has(sys::ZEND_CALL_GENERATOR).then(|| unsafe { &*self.raw().return_value.cast() })
+    }
+
     /// `ZEND_CALL_NUM_ARGS`
     #[inline(always)]
     pub fn argument_count(self) -> u32 {

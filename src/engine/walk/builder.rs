@@ -320,7 +320,7 @@ impl<'a, 'g, const VALUES: bool> Builder<'a, 'g, VALUES> {
 }
 
 impl<'a, const VALUES: bool> Sink<'a> for Builder<'a, '_, VALUES> {
-    const IN_RELEASE_ORDER: bool = !VALUES;
+    const IS_SNAPSHOT: bool = !VALUES;
 
     #[inline(always)]
     fn edge(&mut self, place: Place<'a>, value: Value<'a>) {
