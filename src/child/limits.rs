@@ -17,6 +17,10 @@ pub const LIVE_VALUES: usize = 2_000_000;
 
 pub const OUTPUT_BYTES: u64 = 256 << 20;
 
+pub fn too_much_output() -> String {
+    format!("the script prints over {} MB", OUTPUT_BYTES >> 20)
+}
+
 pub const SOURCE_BYTES: u64 = 64 << 20;
 
 /// The model recurses where the engine does, in larger frames. Only the pages in use take memory.

@@ -38,6 +38,17 @@ pub fn too_many_statements(line: u32) -> Error {
     Error::Refused { limit, line }
 }
 
+/// For the model's state after `steps` earlier ones.
+pub(super) fn check_limits(state: &dyn State, steps: u64) -> Result<(), Error> {
+    if steps > limits::STATEMENTS {
+        return Err(too_many_statements(state.line()));
+    }
+    if state.output().len() as u64 > limits::OUTPUT_BYTES {
+        return Err(Error::Refused { limit: limits::too_much_output(), line: state.line() });
+    }
+    Ok(())
+}
+
 impl<'a> Lockstep<'a> {
     pub fn new(trace: &'a mut Trace, version: Version) -> Self {
         Self {
@@ -90,9 +101,7 @@ impl<'a> Lockstep<'a> {
     }
 
     fn compare(&mut self, state: &dyn State) -> Result<Result<Option<Extent>, String>, Error> {
-        if self.statements == limits::STATEMENTS && state.line() != 0 {
-            return Err(too_many_statements(state.line()));
-        }
+        check_limits(state, self.steps)?;
         let printed = &state.output()[self.output_length..];
         let step = match self.trace.peek()? {
             Message::Step(step) => step,

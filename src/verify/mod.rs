@@ -71,7 +71,7 @@ struct Checker<'a, 'trace> {
 
 impl Observer for Checker<'_, '_> {
     fn statement(&mut self, state: &dyn State) -> ControlFlow<()> {
-        if self.pace == Pace::Adaptive && self.scout.is_ahead(state.line(), self.lockstep.steps())? {
+        if self.pace == Pace::Adaptive && self.scout.is_ahead(state, self.lockstep.steps())? {
             return ControlFlow::Continue(());
         }
         self.lockstep.check(state)?;

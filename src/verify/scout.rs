@@ -9,10 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::lockstep::too_many_statements;
+use super::lockstep::check_limits;
 use crate::{
     child::{Error, limits, wire},
     engine::child::{Forked, exit, limit_processor_time},
+    model::observer::State,
 };
 
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -35,7 +36,8 @@ impl Scout {
     }
 
     /// Called before each statement, when `steps` were compared. `Break` if the script is to be refused.
-    pub fn is_ahead(&mut self, line: u32, steps: u64) -> ControlFlow<(), bool> {
+    pub fn is_ahead(&mut self, state: &dyn State, steps: u64) -> ControlFlow<(), bool> {
+        let line = state.line();
         match self {
             Self::Waiting { since } if since.elapsed() > PATIENCE => {
                 // Without a scout the same limits are reached later.
@@ -43,8 +45,8 @@ impl Scout {
             }
             Self::Ahead { steps, home } => {
                 *steps += 1;
-                if *steps > limits::STATEMENTS {
-                    exit(wire::send(&*home, &too_many_statements(line)).is_err().into());
+                if let Err(refusal) = check_limits(state, *steps) {
+                    exit(wire::send(&*home, &refusal).is_err().into());
                 }
             }
             _ => {}

@@ -163,7 +163,7 @@ impl Recorder {
         let unreadable = |error| format!("cannot read the script's output: {error}");
         let length = self.output.metadata().map_err(unreadable)?.len();
         if length > limits::OUTPUT_BYTES {
-            return Err(format!("the script printed over {} MB", limits::OUTPUT_BYTES >> 20));
+            return Err(limits::too_much_output());
         }
         let start = std::mem::replace(&mut self.output_sent, length);
         self.step.output.resize(length.saturating_sub(start) as usize, 0);
