@@ -135,7 +135,7 @@ impl<C: Companion> Observer for Listener<C> {
 impl Companion for (Lockstep<'_>, Scout) {
     fn check(&mut self, state: &dyn State) -> ControlFlow<(), Statement> {
         let (lockstep, scout) = self;
-        if scout.is_ahead(state.line(), lockstep.steps())? {
+        if scout.is_ahead(state, lockstep.steps())? {
             return ControlFlow::Continue(Statement::Scouted);
         }
         let is_whole = lockstep.check(state)? == Some(Extent::Whole);
