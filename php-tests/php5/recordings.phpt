@@ -32,5 +32,5 @@ foreach (glob(__DIR__ . '/5.6.*') as $folder) {
 }
 ?>
 --EXPECT--
-5.6.17: 9 programs, 140 records
+5.6.17: 10 programs, 154 records
 5.6.40: 20 programs, 151 records

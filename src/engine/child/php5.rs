@@ -37,7 +37,7 @@ unsafe extern "C" fn process(root: *mut sys::zend_ast) {
             let line = ptr::replace(&raw mut (*compiler).zend_lineno, 0);
             adjust(Ast(root));
             let script = Ast(sys::zend_ast_create_list_1(sys::ZEND_AST_STMT_LIST as u16, ticks(1, NOTHING).0));
-            (*compiler).ast = append(script, Ast(root)).0;
+            (*compiler).ast = Ast(root).children().iter().copied().fold(script, append).0;
             (*compiler).zend_lineno = line;
         });
     });
@@ -101,12 +101,13 @@ fn in_place(parent: Ast, index: usize, node: Ast) -> Ast {
     let is_body = match parent.kind() {
         sys::ZEND_AST_FOREACH | sys::ZEND_AST_FOR => index == 3,
         sys::ZEND_AST_WHILE => index == 1,
+        sys::ZEND_AST_STMT_LIST => index == 0 && node == NOTHING,
         sys::ZEND_AST_IF_ELEM => index == 1 && (node != NOTHING || parent.children()[0] != NOTHING),
         _ => false,
     };
     let is_text = |operand: &Ast| operand.literal().map(|value| matches!(value, Value::String(_)));
     match (parent.kind(), node.kind()) {
-        // `{}` was a statement too.
+        // `{}` and `;` were statements too.
         _ if is_body && is_empty(node) => ticks(1, NOTHING),
         (_, sys::ZEND_AST_STMT_LIST) if has_parts(node) && !parent.is_declaration() => ticks(0, node),
         // A closure may stand inside one of those parts.

@@ -59,10 +59,7 @@ enum Value {
 }
 
 impl Record {
-    /// The limit beyond which there is no record.
-    pub const LIMIT: &str = "1,000,000 zvals or 250 levels of nesting in one step";
-
-    /// From a state that was drawn with [`crate::graph::Extent::Frame`].
+    /// From a state that was drawn with [`crate::graph::Extent::Frame`]. `None` past the limits above.
     pub fn of(graph: &Graph) -> Option<Self> {
         let frame = graph.edges(NodeId::ROOT).first()?.target;
         let mut variables: Vec<(&[u8], NodeId)> = Vec::new();

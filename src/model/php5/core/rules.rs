@@ -288,7 +288,7 @@ impl Machine<'_> {
     }
 
     fn free_object(&mut self, object: ObjectId) -> Result {
-        if self.frames.iter().any(|frame| frame.closure() == Some(object)) {
+        if self.heap[object].closure.is_some() && self.frames.iter().any(|frame| frame.closure() == Some(object)) {
             return unsupported("freeing a closure while it runs, a fatal error in PHP 5");
         }
         self.heap.unbuffer(Holder::Object(object));

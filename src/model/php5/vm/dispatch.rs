@@ -100,6 +100,7 @@ impl Machine<'_> {
             IssetIsemptyCv => self.test(op, Variable),
             IssetIsemptyDimObj => self.test(op, Element),
             IssetIsemptyPropObj => self.test(op, Property),
+            IssetIsemptyStaticProp => self.test(op, Static),
             Separate => self.separate_result(op),
 
             InitArray | AddArrayElement => self.add_element(op),

@@ -96,6 +96,7 @@ pub(super) fn is_same(one: Operand, other: Operand) -> bool {
 }
 
 fn consumer<'a>(later: &'a [Op], producer: &Op) -> Option<&'a Op> {
+    slot_of(producer.result)?;
     later.iter().find(|op| is_same(producer.result, op.op1) || is_same(producer.result, op.op2))
 }
 

@@ -13,6 +13,7 @@ mod operands;
 mod print;
 mod program;
 mod scalars;
+mod unset;
 
 use std::ops::ControlFlow;
 

@@ -259,7 +259,7 @@ impl Machine<'_> {
     pub(super) fn write_property(&mut self, op: &Op) -> Result {
         let frame = self.frame();
         let source = frame.code.ops[frame.next].op1;
-        if matches!(source, Operand::Cv(_)) && self.writes_inside(op, source) {
+        if matches!((op.op1, source), (Operand::Var(_), Operand::Cv(_))) && self.writes_inside(op, source) {
             return unsupported("$a[…]->name = $a, where PHP 5 reads $a first");
         }
         let container = self.place(op.op1)?;

@@ -108,12 +108,14 @@ fn elements(value: &Value) -> Option<Vec<(Key, Zval)>> {
 impl Machine<'_> {
     pub(super) fn evaluate(&mut self, operation: Operation<'_>, operands: &[Plain]) -> Result<Value> {
         let result = self.host.evaluate(operation, operands);
-        Ok(match (result, self.take_news()) {
-            (Ok(Plain::Null), false) => Value::Null,
-            (Ok(Plain::Bool(value)), false) => Value::Bool(value),
-            (Ok(Plain::Int(value)), false) => Value::Int(value),
-            (Ok(Plain::Float(value)), false) => Value::Float(value),
-            (Ok(Plain::String(bytes)), false) => Value::string(bytes),
+        // Later versions warn of `--` on null and `++` on a word, but still do what PHP 5 did.
+        let has_warned = self.take_news() && !matches!(operation, Operation::Unary(Opcode::PreInc | Opcode::PreDec));
+        Ok(match result.ok().filter(|_| !has_warned) {
+            Some(Plain::Null) => Value::Null,
+            Some(Plain::Bool(value)) => Value::Bool(value),
+            Some(Plain::Int(value)) => Value::Int(value),
+            Some(Plain::Float(value)) => Value::Float(value),
+            Some(Plain::String(bytes)) => Value::string(bytes),
             _ => return unsupported("an operation that raises a warning or an error"),
         })
     }
