@@ -11,7 +11,7 @@ mod table;
 mod value;
 
 pub use free::Steps;
-pub use heap::{Body, Heap};
+pub use heap::{Body, Heap, Resource};
 pub use object::{Guard, Object};
 pub use rules::Memory;
 pub use table::{Cursor, Key, Layout, Table};

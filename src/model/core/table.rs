@@ -280,6 +280,16 @@ impl Table {
         Some(entry)
     }
 
+    /// Exchanges two entries of a hashed table.
+    pub fn swap(&mut self, left: u32, right: u32) {
+        self.entries.swap(left as usize, right as usize);
+        for position in [left, right] {
+            if let Some((key, _)) = self.at(position).cloned() {
+                self.index(&key, position);
+            }
+        }
+    }
+
     pub fn cursor_mut(&mut self, cursor: Cursor) -> Option<&mut u32> {
         self.cursors.iter_mut().find(|entry| entry.0 == cursor).map(|entry| &mut entry.1)
     }

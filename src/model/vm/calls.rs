@@ -13,6 +13,7 @@ use crate::{
 
 const RETURNS_FUNCTION: u32 = 1;
 const RETURNS_VALUE: u32 = 2;
+const SPARE_SYMBOL_TABLES: usize = 32;
 
 impl Vm<'_> {
     /// A closure keeps its own `$this`, so its call holds only the closure.
@@ -225,7 +226,12 @@ impl Vm<'_> {
 
     pub(super) fn release_variables(&mut self, frame: &Frame) {
         frame.variables().for_each(|variable| self.release(self.heap.get(variable)));
-        self.release_temporary(frame.symbols.map_or(Value::Undefined, Value::Array));
+        let Some(symbols) = frame.symbols else { return };
+        let capacity = self.heap.table(symbols).capacity();
+        self.release_temporary(Value::Array(symbols));
+        if self.spare_symbol_tables.len() < SPARE_SYMBOL_TABLES {
+            self.spare_symbol_tables.push(capacity);
+        }
     }
 
     pub(super) fn op_return(&mut self, op: &Op) -> Flow {

@@ -28,6 +28,7 @@ pub fn run(host: &mut dyn Host, observer: &mut dyn Observer, fault: Option<Fault
         classes,
         constants,
         globals,
+        spare_symbol_tables: Vec::new(),
         frames,
         exception: None,
         diagnostics: Diagnostics::default(),

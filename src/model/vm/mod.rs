@@ -128,6 +128,8 @@ pub struct Vm<'a> {
     /// By normalised name, with the name as it was given.
     constants: IndexMap<Vec<u8>, (Vec<u8>, Value)>,
     pub globals: Id,
+    /// The capacities of the symbol tables that finished calls left for reuse.
+    spare_symbol_tables: Vec<u32>,
     pub frames: Vec<frame::Frame>,
     /// Thrown and not yet caught.
     pub exception: Option<Id>,

@@ -98,7 +98,7 @@ impl Vm<'_> {
     }
 
     /// Makes a typed property one of the constraints of the reference in its slot.
-    pub(super) fn constrain(&mut self, place: Place, property: &Rc<Property>) {
+    pub fn constrain(&mut self, place: Place, property: &Rc<Property>) {
         let reference = self.heap.wrap(place);
         self.heap.reference_mut(reference).constraints.push(property.clone());
         self.forget_usage();
@@ -140,12 +140,7 @@ impl Vm<'_> {
     }
 
     /// Likewise for a reference: every property that holds it must accept the value, and convert it alike.
-    pub(super) fn fit_reference(
-        &mut self,
-        constraints: &[Rc<Property>],
-        value: Value,
-        is_strict: bool,
-    ) -> Option<Value> {
+    pub fn fit_reference(&mut self, constraints: &[Rc<Property>], value: Value, is_strict: bool) -> Option<Value> {
         let mut agreed: Option<Option<Value>> = None;
         for property in constraints {
             let outcome = match self.fit(property, value, is_strict) {

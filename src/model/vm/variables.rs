@@ -22,7 +22,8 @@ impl Vm<'_> {
         let frame = &self.frames[index];
         let names = &frame.routine().variables;
         let layout = if names.is_empty() { Layout::Unallocated } else { Layout::Hashed };
-        let symbols = self.heap.new_array(Table::new(layout, names.len() as u32));
+        let size = self.spare_symbol_tables.pop().unwrap_or(0).max(names.len() as u32);
+        let symbols = self.heap.new_array(Table::new(layout, size));
         for (&name, variable) in names.iter().zip(frame.variables()) {
             self.heap.insert(symbols, self.heap.name_key(name), Value::Indirect(variable));
         }
