@@ -80,6 +80,16 @@ differences! {
     generators_keep_their_closure: 804,
     /// `var_dump` gives a closure's name, file and line.
     shows_where_closures_are_written: 804,
+    /// `array_merge` and its kin turn a temporary argument into their result.
+    reuses_temporary_arrays: 803,
+    /// `array_shift` moves its result out, so that does not become a possible root.
+    shifts_by_moving: 804,
+    /// So does `array_pop`.
+    pops_by_moving: 805,
+    /// The error for a closed stream names the argument.
+    names_closed_streams: 805,
+    /// `array_splice` moves a loop off a removed element only in a packed array.
+    leaves_loops_on_holes: 803,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

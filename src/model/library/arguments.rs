@@ -62,10 +62,34 @@ impl Arguments {
         }
     }
 
-    /// A warning that starts with the function's name.
-    pub fn warn(&self, vm: &mut Vm, message: impl AsRef<[u8]>) {
+    pub fn reject_type(&self, vm: &mut Vm, index: usize, wanted: &str) -> Value {
+        let problem = text!["must be of type ", wanted, ", ", vm.describe(self.get(index)), " given"];
+        self.reject(vm, "TypeError", index, problem)
+    }
+
+    /// A diagnostic that starts with the function's name.
+    pub fn raise(&self, vm: &mut Vm, level: Level, message: impl AsRef<[u8]>) {
         let message = text![vm.callee_name(&self.callee), "(): ", message.as_ref()];
-        vm.warn(message);
+        vm.raise(level, message);
+    }
+
+    pub fn warn(&self, vm: &mut Vm, message: impl AsRef<[u8]>) {
+        self.raise(vm, Level::WARNING, message);
+    }
+
+    /// Takes a value into an argument that was passed by reference, if it was passed at all.
+    pub fn assign(&self, vm: &mut Vm, index: usize, value: Value) {
+        let Value::Reference(reference) = self.get(index) else { return vm.release(value) };
+        let constraints = vm.heap.reference(reference).constraints.clone();
+        let is_strict = vm.is_caller_strict();
+        match if constraints.is_empty() { Some(value) } else { vm.fit_reference(&constraints, value, is_strict) } {
+            Some(value) => vm.put(Place::Referent(reference), value),
+            None => vm.release(value),
+        }
+    }
+
+    pub fn name(&self) -> &[u8] {
+        self.callee.routine.name()
     }
 }
 
@@ -80,6 +104,7 @@ pub(super) fn check(vm: &mut Vm, converted: &mut Vec<Value>) -> Option<Arguments
     check_count(vm, &arguments)?;
     for index in 0..arguments.values.len() {
         let given = arguments.values[index];
+        separate(vm, &arguments, index);
         let Some(value) = convert(vm, &arguments, index, routine.parameter(index)?)? else { continue };
         arguments.values[index] = value;
         // A string replaces the argument in the frame; a number is only read from it.
@@ -91,6 +116,18 @@ pub(super) fn check(vm: &mut Vm, converted: &mut Vec<Value>) -> Option<Arguments
         }
     }
     Some(arguments)
+}
+
+/// An array that a function takes by reference is separated as soon as it is checked, unless only a copy is changed.
+fn separate(vm: &mut Vm, arguments: &Arguments, index: usize) {
+    let Value::Reference(reference) = arguments.get(index) else { return };
+    let declared = arguments.callee.routine.parameter(index).and_then(|parameter| parameter.declared_type.as_ref());
+    if declared.is_some_and(|declared| declared.mask - TypeMask::OBJECT == TypeMask::ARRAY)
+        && vm.heap.reference(reference).value.as_array().is_some()
+        && !matches!(arguments.name(), b"usort" | b"uasort" | b"uksort" | b"extract")
+    {
+        vm.heap.separate_array(Place::Referent(reference));
+    }
 }
 
 fn check_count(vm: &mut Vm, arguments: &Arguments) -> Option<()> {
@@ -155,7 +192,7 @@ fn convert(vm: &mut Vm, arguments: &Arguments, index: usize, parameter: &Paramet
     if coerced.is_none() && !vm.has_failed() {
         // Where an object will do for an array, the engine names only the array.
         let wanted = if mask == TypeMask::ARRAY | TypeMask::OBJECT { "array" } else { &declared.text };
-        arguments.reject(vm, "TypeError", index, text!["must be of type ", wanted, ", ", vm.describe(value), " given"]);
+        arguments.reject_type(vm, index, wanted);
     }
     coerced.filter(|_| !vm.has_failed()).map(Some)
 }

@@ -91,7 +91,7 @@ fn is_related(vm: &mut Vm, arguments: &Arguments, is_strict: bool) -> Value {
 fn subject_class(vm: &mut Vm, arguments: &Arguments) -> Option<Rc<LoadedClass>> {
     let subject = arguments.get(0);
     if !matches!(subject, Value::Object(_) | Value::String(_)) {
-        arguments.reject(vm, "TypeError", 0, text!["must be of type object|string, ", vm.describe(subject), " given"]);
+        arguments.reject_type(vm, 0, "object|string");
     }
     class_argument(vm, subject)
 }

@@ -3,13 +3,22 @@
 mod arguments;
 mod arrays;
 mod callables;
+mod callback;
 mod classes;
 mod dumping;
 mod errors;
+mod hybrid_sort;
 mod objects;
 mod runtime;
+mod sorting;
+mod stacks;
+mod streams;
 mod strings;
+mod symbols;
+mod tables;
 mod throwables;
+mod types;
+mod walking;
 
 pub use arguments::Arguments;
 
@@ -29,8 +38,14 @@ const TABLES: &[Builtins] = &[
     errors::BUILTINS,
     objects::BUILTINS,
     runtime::BUILTINS,
+    sorting::BUILTINS,
+    stacks::BUILTINS,
+    streams::BUILTINS,
     strings::BUILTINS,
+    symbols::BUILTINS,
     throwables::BUILTINS,
+    types::BUILTINS,
+    walking::BUILTINS,
 ];
 
 /// The functions that leave nothing allocated but values of known size.
@@ -42,6 +57,7 @@ pub struct State {
     pub output_buffers: Vec<Vec<u8>>,
     /// The strings that the script has given to `ini_set()`, held.
     settings: FxHashMap<&'static str, Value>,
+    streams: streams::Streams,
 }
 
 pub fn find(name: &[u8]) -> Option<Builtin> {
@@ -66,7 +82,7 @@ pub fn family_of(class: &[u8]) -> Family {
 
 /// Borrowed. The constants that the host cannot give.
 pub fn constant(vm: &mut Vm, name: &[u8]) -> Option<Value> {
-    matches!(name, b"STDIN" | b"STDOUT" | b"STDERR").then(|| vm.unsupported("the standard streams"))
+    streams::standard(vm, name)
 }
 
 /// Runs the internal function of the innermost frame.
