@@ -216,7 +216,7 @@ impl<'a> Inquiry<'a> {
                 }
                 self.touch(original).is_original = true;
                 self.touch(copy).is_copy = true;
-                let since = self.shared_since(original);
+                let since = if self.findings.len() < MAX_REMEMBERED { self.shared_since(original) } else { None };
                 self.findings.push((when, Finding::Copied(Copy { original, copy, kind, elements, bytes, since })));
             }
             Event::DestructorCalled { object } => {

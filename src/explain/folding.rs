@@ -9,7 +9,7 @@ const MAX_STEPS: u64 = 50_000;
 /// How many runs of the collector unfold on each line.
 const MAX_RUNS: u32 = 3;
 /// Pictures may cost this many values in all, and this many times the largest of them besides.
-const ALLOWANCE: (usize, usize) = (20_000_000, 50);
+const ALLOWANCE: (usize, usize) = (10_000_000, 50);
 
 /// A guess, which only decides when to fold. Each item of an `echo` or `unset` is a statement to the compiler.
 fn statements_on(line: &[u8]) -> u32 {

@@ -87,7 +87,7 @@ pub enum Stage {
 }
 
 /// How far a picture can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     /// The engine had the same graph, root count and output.
@@ -103,16 +103,15 @@ pub enum Check {
 }
 
 /// A sentence, in which backticks enclose code.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Note {
     pub line: u32,
     pub topic: Topic,
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 pub enum Topic {
     New,
     Share,
@@ -171,6 +170,7 @@ impl Story {
         let rest =
             if has_engine { "From there the steps are the engine's own states." } else { "The steps end there." };
         let verdict = match self.outcome {
+            _ if self.steps.is_empty() && self.stop.is_none() => "The script has no statements.".into(),
             Outcome::Agrees => format!("The model and PHP {} agreed after every statement.", self.php),
             Outcome::Diverges => format!("The model diverges from the engine{place}: {detail}\n{rest}"),
             Outcome::Unsupported => format!("The model met something unsupported{place}: {detail}. {rest}"),

@@ -44,6 +44,7 @@ pub struct Survey {
     pub loops: Vec<(u32, NodeId)>,
     /// What it cost to draw, in values.
     pub weight: usize,
+    depths: FxHashMap<NodeId, usize>,
     values: FxHashMap<Serial, NodeId>,
     links: Vec<Links>,
     /// Linked lists of the slots that hold each value.
@@ -58,6 +59,7 @@ impl Survey {
         let parts = self.graph.edges(NodeId::ROOT).iter().map(|edge| edge.target);
         // An internal function has no line.
         self.calls = parts.filter(|&id| diagram::is_call(&self.graph, id) && self.graph.detail(id).size > 0).collect();
+        self.depths = self.calls.iter().copied().zip(1..).collect();
         self.strays.clear();
         self.loops.clear();
         self.values.clear();
@@ -210,7 +212,7 @@ impl Survey {
 
     /// How many calls lead to a frame, itself included. 0 for other holders.
     fn depth(&self, holder: NodeId) -> usize {
-        self.calls.iter().rposition(|&call| call == holder).map_or(0, |index| index + 1)
+        self.depths.get(&holder).copied().unwrap_or(0)
     }
 
     /// The line of the code that is `depth` calls deep, or 0.

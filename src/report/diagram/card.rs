@@ -1,5 +1,6 @@
 //! What one box says, before it has a place.
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::{graph::Kind, zend::Color};
@@ -47,11 +48,11 @@ impl Card {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Row {
     /// Empty for a card's only value, and for a gap.
-    pub label: String,
+    pub label: CompactString,
     /// The value where it is shown in place.
-    pub value: String,
+    pub value: CompactString,
     /// `interned`, the type of what the slot points at, or how many slots a gap stands for.
-    pub aside: String,
+    pub aside: CompactString,
     pub target: Option<Key>,
 }
 

@@ -204,26 +204,45 @@ fn shortest_paths(tenancies: &[Tenancy]) -> Vec<usize> {
     depths.into_iter().flatten().collect()
 }
 
-/// Finds room for the cards that are new in a scene, level with the row that points at each where that is free.
+/// Finds room for the cards that are new in a scene, from left to right.
 fn move_in(tenancies: &mut [Tenancy], scene: &Scene, cast: &[usize]) {
-    for (position, &index) in cast.iter().enumerate() {
-        let Tenancy { y: None, column, height, is_holder, .. } = tenancies[index] else { continue };
-        let neighbours = cast.iter().map(|&other| &tenancies[other]).filter(|other| other.column == column);
-        let taken: Vec<(i32, i32)> = neighbours.filter_map(|other| Some((other.y?, other.y? + other.height))).collect();
+    for column in 0..COLUMNS {
+        let is_new =
+            |position: &usize| tenancies[cast[*position]].y.is_none() && tenancies[cast[*position]].column == column;
+        let newcomers = (0..cast.len()).filter(is_new);
+        let mut newcomers: Vec<_> =
+            newcomers.map(|position| (level(tenancies, scene, cast, position), position)).collect();
+        newcomers.sort_by_key(|&(level, _)| level.unwrap_or(i32::MAX));
 
-        let y = if is_holder {
-            // A call goes below the holders listed before it.
-            let above =
-                cast[..position].iter().filter_map(|&other| Some(tenancies[other].y? + tenancies[other].height));
-            let floor = above.max().map_or(MARGIN, |bottom| bottom + GAP);
-            nearest_room(&taken, height, floor, floor)
-        } else {
-            let mut sources = scene.arrows().filter(|&(_, _, to)| to == position);
-            let level = sources.find_map(|(from, row, _)| Some(tenancies[cast[from]].y? + ROW * (row as i32 + 1)));
-            nearest_room(&taken, height, level.unwrap_or(MARGIN + ROW), MARGIN)
-        };
-        tenancies[index].y = Some(y);
+        for (known_level, position) in newcomers {
+            let extent = |&index: &usize| {
+                let other = Some(&tenancies[index]).filter(|other| other.column == column)?;
+                Some((other.y?, other.y? + other.height))
+            };
+            let taken: Vec<_> = cast.iter().filter_map(extent).collect();
+            let height = tenancies[cast[position]].height;
+            let y = if column == 0 {
+                // A call goes below the holders listed before it.
+                let floor =
+                    cast[..position].iter().filter_map(extent).map(|(_, bottom)| bottom + GAP).max().unwrap_or(MARGIN);
+                nearest_room(&taken, height, floor, floor)
+            } else {
+                let wanted = known_level.or_else(|| level(tenancies, scene, cast, position));
+                nearest_room(&taken, height, wanted.unwrap_or(MARGIN + ROW), MARGIN)
+            };
+            tenancies[cast[position]].y = Some(y);
+        }
     }
+}
+
+/// The top at which the arrow to a card would be straight, from the nearest card that points at it and has a place.
+fn level(tenancies: &[Tenancy], scene: &Scene, cast: &[usize], position: usize) -> Option<i32> {
+    let column = tenancies[cast[position]].column;
+    let sources = scene.arrows().filter(|&(_, _, to)| to == position).filter_map(|(from, row, _)| {
+        let source = &tenancies[cast[from]];
+        Some(((source.column + 1).abs_diff(column), source.y? + ROW * (row as i32 + 1)))
+    });
+    sources.min().map(|(_, y)| y)
 }
 
 /// The top nearest to `wanted`, and not above `floor`, at which a card clears all that are `taken`.

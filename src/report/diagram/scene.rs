@@ -52,12 +52,22 @@ impl<'a> Shown<'a> {
 #[derive(Debug, Default)]
 pub struct Scene<'a> {
     pub cards: Vec<Shown<'a>>,
+    arrows: Vec<(usize, usize, usize)>,
 }
 
 impl<'a> Scene<'a> {
+    fn new(cards: Vec<Shown<'a>>) -> Self {
+        let mut scene = Self { cards, arrows: Vec::new() };
+        let living = scene.cards.iter().enumerate().filter(|(_, shown)| shown.status != Status::Freed);
+        let rows = living.flat_map(|(from, shown)| shown.card.rows.iter().enumerate().map(move |row| (from, row)));
+        scene.arrows =
+            rows.filter_map(|(from, (index, row))| Some((from, index, scene.position(row.target?)?))).collect();
+        scene
+    }
+
     /// A picture with no past.
     pub fn still(cards: impl IntoIterator<Item = &'a Card>) -> Self {
-        Self { cards: cards.into_iter().map(|card| Shown { card, status: Status::Kept(card) }).collect() }
+        Self::new(cards.into_iter().map(|card| Shown { card, status: Status::Kept(card) }).collect())
     }
 
     /// The picture that follows this one, in which the cards with the keys `freed` linger.
@@ -68,7 +78,7 @@ impl<'a> Scene<'a> {
         cards.extend(
             living().filter(|card| freed.contains(&card.key)).map(|card| Shown { card, status: Status::Freed }),
         );
-        Self { cards }
+        Self::new(cards)
     }
 
     pub fn position(&self, key: Key) -> Option<usize> {
@@ -77,10 +87,6 @@ impl<'a> Scene<'a> {
 
     /// Each arrow as its card, its row and the card that it points at.
     pub fn arrows(&self) -> impl Iterator<Item = (usize, usize, usize)> {
-        let living = self.cards.iter().enumerate().filter(|(_, shown)| shown.status != Status::Freed);
-        living.flat_map(move |(from, shown)| {
-            let rows = shown.card.rows.iter().enumerate();
-            rows.filter_map(move |(index, row)| Some((from, index, self.position(row.target?)?)))
-        })
+        self.arrows.iter().copied()
     }
 }

@@ -129,7 +129,7 @@ impl<'a> Sketch<'a> {
         let node = graph.node(id);
         let content = content(graph, id);
         let rows = match words::literal(graph, content, MAX_TEXT) {
-            Some(value) => vec![Row { value, ..Row::default() }],
+            Some(value) => vec![Row { value: value.into(), ..Row::default() }],
             None => self.rows(content),
         };
         let title = match node.kind {
@@ -211,9 +211,9 @@ impl<'a> Sketch<'a> {
     fn row(&mut self, Edge { label, target }: Edge) -> Row {
         let graph = self.graph;
         let node = graph.node(target);
-        let mut row = Row { label: words::slot(graph, label, MAX_TEXT), ..Row::default() };
+        let mut row = Row { label: words::slot(graph, label, MAX_TEXT).into(), ..Row::default() };
         if is_shown_in_place(graph, target) {
-            row.value = words::literal(graph, target, MAX_TEXT).unwrap_or_else(|| "[]".into());
+            row.value = words::literal(graph, target, MAX_TEXT).map_or("[]".into(), Into::into);
             match node.kind {
                 Kind::String => row.aside = "interned".into(),
                 Kind::Array => row.aside = "immutable".into(),
@@ -226,7 +226,7 @@ impl<'a> Sketch<'a> {
             row.target = Some(key);
         } else {
             let content = content(graph, target);
-            row.value = words::literal(graph, content, MAX_TEXT).unwrap_or_else(|| title(graph, content));
+            row.value = words::literal(graph, content, MAX_TEXT).unwrap_or_else(|| title(graph, content)).into();
             row.aside = "not drawn".into();
         }
         row
@@ -234,7 +234,7 @@ impl<'a> Sketch<'a> {
 }
 
 fn gap(slots: u64) -> Row {
-    Row { aside: format!("… {} more", words::number(slots)), ..Row::default() }
+    Row { aside: format!("… {} more", words::number(slots)).into(), ..Row::default() }
 }
 
 /// Holders have no identity. Their keys have the top bit, which no address or serial number has.

@@ -80,7 +80,7 @@ fn is_news(shown: &Shown, row: &Row) -> bool {
 
 fn variable(holder: &Card, row: &Row) -> String {
     match holder.title.as_str() {
-        "globals" | "variables" | "main script" | "constants" | "static properties" => row.label.clone(),
+        "globals" | "variables" | "main script" | "constants" | "static properties" => row.label.to_string(),
         title => format!(
             "{} in {}",
             row.label,
@@ -141,7 +141,7 @@ fn value(scene: &Scene, shown: &Shown) -> String {
 /// A slot's value in a word or two, seen through up to `depth` references or zvals.
 fn brief(scene: &Scene, row: &Row, depth: u8) -> String {
     let Some(target) = row.target.and_then(|key| scene.position(key)).map(|index| scene.cards[index].card) else {
-        return if row.is_gap() { row.aside.clone() } else { row.value.clone() };
+        return if row.is_gap() { row.aside.to_string() } else { row.value.to_string() };
     };
     let sign = if target.is_reference { "&" } else { "" };
     match &target.rows[..] {

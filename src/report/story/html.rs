@@ -24,29 +24,37 @@ use crate::{
 const MAX_LINE: usize = 500;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/// One engine's story.
+/// One engine's story. Loops repeat their shapes and captions, so each is listed once.
 #[derive(Serialize)]
 struct Film<'a> {
-    /// The markup of every shape, once, and its layer.
+    /// The layer and the markup of each.
     shapes: Vec<(u8, String)>,
+    captions: Vec<Caption<'a>>,
     width: i32,
-    frames: Vec<Frame<'a>>,
+    frames: Vec<Frame>,
 }
 
-#[derive(Serialize)]
-struct Frame<'a> {
-    /// The shapes that come or go.
-    toggles: Vec<usize>,
-    height: i32,
+#[derive(PartialEq, Eq, Hash, Serialize)]
+struct Caption<'a> {
     lines: (u32, u32),
     place: String,
     heading: Option<String>,
     check: (Check, &'static str),
     notes: &'a [Note],
-    output: String,
     roots: u32,
+    height: i32,
+}
+
+#[derive(Serialize)]
+struct Frame {
+    /// The shapes that come or go.
+    toggles: Vec<usize>,
+    caption: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    output: String,
     /// The frame of the other film that shows the same moment.
-    twin: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    twin: Option<usize>,
 }
 
 pub fn html(explanation: &Explanation) -> serde_json::Result<String> {
@@ -56,8 +64,8 @@ pub fn html(explanation: &Explanation) -> serde_json::Result<String> {
     let other = explanation.counterpart().filter(|other| is_php5 || other.outcome == Outcome::Unchecked);
     let other = other.filter(|other| !other.steps.is_empty());
     let films: Vec<_> = [film(story, other)].into_iter().chain(other.map(|other| film(other, None))).collect();
-    // No "<" is left to end the element that holds the data.
-    let data = serde_json::to_string(&films)?.replace('<', "\\u003c");
+    // These two are all that can end the element that holds the data, or keep it from ending.
+    let data = serde_json::to_string(&films)?.replace("</", "<\\/").replace("<!", "<\\u0021");
     let name = explanation.program.file.as_deref().and_then(|file| file.file_name());
     let name = name.map_or_else(|| "script.php".into(), |name| printable(name.as_bytes()));
 
@@ -134,6 +142,7 @@ fn pane(story: &Story) -> maud::Markup {
 fn film<'a>(story: &'a Story, other: Option<&Story>) -> Film<'a> {
     let scenes = story.scenes();
     let mut shapes = IndexSet::<Shape, FxBuildHasher>::default();
+    let mut captions = IndexSet::<Caption, FxBuildHasher>::default();
     let (mut width, mut shown) = (0, Vec::new());
     let mut frames = Vec::with_capacity(scenes.len());
     for ((step, scene), layout) in story.steps.iter().zip(&scenes).zip(lay_out(&scenes)) {
@@ -147,21 +156,20 @@ fn film<'a>(story: &'a Story, other: Option<&Story>) -> Film<'a> {
         };
         let toggles = [only_in(&shown, &current), only_in(&current, &shown)].concat();
         shown = current;
-        frames.push(Frame {
-            toggles,
-            height: drawing.height,
+        let (caption, _) = captions.insert_full(Caption {
             lines: (step.line, if let StepKind::Fold { last_line, .. } = step.kind { last_line } else { step.line }),
             place: step.place(),
             heading: step.heading(),
             check: (step.check, step.check.label()),
             notes: &step.notes,
-            output: excerpt(&step.output),
             roots: step.roots,
-            twin: other.map_or(0, |other| twin(step, &other.steps)),
+            height: drawing.height,
         });
+        let twin = other.map(|other| twin(step, &other.steps));
+        frames.push(Frame { toggles, caption, output: excerpt(&step.output), twin });
     }
     let shapes = shapes.iter().map(|shape| (shape.layer(), shape.render().into_string())).collect();
-    Film { shapes, width, frames }
+    Film { shapes, captions: captions.into_iter().collect(), width, frames }
 }
 
 /// The same phase of the collector if the other engine has it then, or else the step that covers the same moment.

@@ -2,6 +2,7 @@
 
 const byId = id => document.getElementById(id);
 const films = JSON.parse(byId('films').textContent);
+films.forEach(film => film.frames.forEach(frame => frame.caption = film.captions[frame.caption]));
 const frames = films[0].frames;
 const lines = byId('source').children;
 const compare = byId('compare');
@@ -24,9 +25,9 @@ function element(tag, className, ...children) {
     return node;
 }
 
-function noteItem(note, frame) {
+function noteItem(note, caption) {
     const parts = note.text.split('`').map((part, index) => index % 2 ? element('code', '', part) : part);
-    if (note.line && note.line !== frame.lines[0]) {
+    if (note.line && note.line !== caption.lines[0]) {
         parts.unshift(element('span', 'line', `line ${note.line}: `));
     }
     return element('li', note.topic, element('span', 'topic', note.topic), element('span', 'text', ...parts));
@@ -41,20 +42,20 @@ function projector(film, pane) {
     return target => {
         while (position < target) toggle(film.frames[++position]);
         while (position > target) toggle(film.frames[position--]);
-        const frame = film.frames[position];
+        const { caption } = film.frames[position];
 
         const svg = part('svg');
         const shapes = [...shown].sort((a, b) => film.shapes[a][0] - film.shapes[b][0] || a - b);
         svg.innerHTML = shapes.map(shape => film.shapes[shape][1]).join('');
-        svg.setAttribute('viewBox', `0 0 ${film.width} ${frame.height}`);
+        svg.setAttribute('viewBox', `0 0 ${film.width} ${caption.height}`);
         svg.style.maxWidth = `${film.width * MAX_SCALE}px`;
         svg.style.minWidth = `${film.width * MIN_SCALE}px`;
 
-        part('.place').textContent = frame.heading ? `${frame.place}: ${frame.heading}` : frame.place;
-        part('.roots').textContent = `roots: ${frame.roots.toLocaleString('en')}`;
-        const [check, label] = frame.check;
+        part('.place').textContent = caption.heading ? `${caption.place}: ${caption.heading}` : caption.place;
+        part('.roots').textContent = `roots: ${caption.roots.toLocaleString('en')}`;
+        const [check, label] = caption.check;
         Object.assign(part('.check'), { className: `check ${check}`, textContent: label, title: CHECKS[check] });
-        part('.notes').replaceChildren(...frame.notes.map(note => noteItem(note, frame)));
+        part('.notes').replaceChildren(...caption.notes.map(note => noteItem(note, caption)));
         part('.notes').scrollTop = 0;
     };
 }
@@ -64,11 +65,11 @@ const projectors = films.map((film, index) => projector(film, panes[index]));
 let step = 0;
 let marked = [];
 
-function markLines(frame) {
+function markLines(caption) {
     marked.forEach(line => line.classList.remove('current', 'involved'));
-    const [first, last] = frame.lines;
+    const [first, last] = caption.lines;
     const current = Array.from({ length: last - first + 1 }, (_, offset) => lines[first - 1 + offset]).filter(Boolean);
-    const involved = frame.notes.map(note => lines[note.line - 1]).filter(Boolean);
+    const involved = caption.notes.map(note => lines[note.line - 1]).filter(Boolean);
     current.forEach(line => line.classList.add('current'));
     involved.forEach(line => line.classList.add('involved'));
     marked = [...current, ...involved];
@@ -84,7 +85,7 @@ function showOutput() {
     const printed = frames.slice(0, step).map(frame => frame.output).filter(Boolean);
     const earlier = (printed.length > OUTPUT_STEPS ? '…' : '') + printed.slice(-OUTPUT_STEPS).join('');
     const output = byId('output');
-    output.replaceChildren(earlier, element('mark', '', frames[step].output));
+    output.replaceChildren(earlier, element('mark', '', frames[step].output ?? ''));
     output.scrollTop = output.scrollHeight;
 }
 
@@ -101,7 +102,7 @@ function go(target) {
         document.querySelector('main').classList.toggle('compared', compare.checked);
         projectors[1](frames[step].twin);
     }
-    markLines(frames[step]);
+    markLines(frames[step].caption);
     showOutput();
     byId('slider').value = step + 1;
     byId('position').value = `${(step + 1).toLocaleString('en')} / ${frames.length.toLocaleString('en')}`;
@@ -123,7 +124,7 @@ compare?.addEventListener('change', () => go(step));
 // A click on a line goes to the next step that runs it.
 byId('source').addEventListener('click', event => {
     const line = Number(event.target.dataset.line);
-    const runsIt = frame => frame.lines[0] <= line && line <= frame.lines[1];
+    const runsIt = ({ caption }) => caption.lines[0] <= line && line <= caption.lines[1];
     const later = frames.findIndex((frame, index) => index > step && runsIt(frame));
     const target = later < 0 ? frames.findIndex(runsIt) : later;
     if (target >= 0 && getSelection().isCollapsed) {
