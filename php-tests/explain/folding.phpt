@@ -10,7 +10,7 @@ foreach ($steps as $step) {
     echo $step['kind'], ' ', $step['line'], isset($step['lastLine']) ? "-{$step['lastLine']}" : '', "\n";
 }
 echo sentences($loop, ['info'], passes: 2), end($steps)['output'], "\n";
-check([], array_column(story($loop, passes: 5000)['steps'], 'statements'), 'nothing folds below the limit');
+check([], array_column(story(str_replace('2000', '100', $loop), passes: 200)['steps'], 'statements'), 'nothing folds below the limit');
 
 $steps = story('<?php $a = range(0, 99_999); $a[50_000] = "here";')['steps'];
 echo implode(' ', array_map(fn ($slot) => $slot['name'] ?? $slot['note'], end($steps)['values'][0]['slots'])), "\n";

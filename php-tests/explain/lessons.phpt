@@ -1,5 +1,7 @@
 --TEST--
 Every lesson can be watched, and lessons 7 to 13 on PHP 5 too
+--SKIPIF--
+<?php if (PHP_DEBUG || getenv('USE_ZEND_ALLOC') === '0') die("skip needs the allocator of a release build"); ?>
 --FILE--
 <?php
 require __DIR__ . '/explain.inc';

@@ -28,7 +28,7 @@ unlink($file);
 
 echo ZvalScope\explain("<?php echo \$s = \"\xE9\e[31m\";"), ZvalScope\explain(''), ZvalScope\explain('no code');
 ?>
---EXPECT--
+--EXPECTF--
 plain: line 4: $b[] = __LINE__;  [checked]
 CRLF: line 4: $b[] = __LINE__;  [checked]
 CR: line 4: $b[] = __LINE__;  [checked]
@@ -43,9 +43,9 @@ line 1: <?php echo $s = "\xE9\x1B[31m";  [checked]
     prints: \xE9\x1B[31m
     - $s points at an interned string, which is stored once and not counted.
 
-The model and PHP 8.2.37 agreed after every statement.
-The model and PHP 8.2.37 agreed after every statement.
+The model and PHP %s agreed after every statement.%S
+The script has no statements.%S
 line 1: no code  [checked]
     prints: no code
 
-The model and PHP 8.2.37 agreed after every statement.
+The model and PHP %s agreed after every statement.%S

@@ -1,5 +1,7 @@
 --TEST--
 Lesson 1: a zval takes 16 bytes, and the count lives in the value
+--SKIPIF--
+<?php if (PHP_DEBUG || getenv('USE_ZEND_ALLOC') === '0') die("skip needs the allocator of a release build"); ?>
 --FILE--
 <?php
 use function ZvalScope\{inspect};

@@ -1,5 +1,7 @@
 --TEST--
 Lesson 19: a count of 0 frees at once
+--SKIPIF--
+<?php if (PHP_DEBUG || getenv('USE_ZEND_ALLOC') === '0') die("skip needs the allocator of a release build"); ?>
 --FILE--
 <?php
 use function ZvalScope\{inspect};

@@ -1,5 +1,7 @@
 --TEST--
 The model agrees with the engine on every lesson
+--SKIPIF--
+<?php if (PHP_DEBUG || getenv('USE_ZEND_ALLOC') === '0') die("skip needs the allocator of a release build"); ?>
 --FILE--
 <?php
 $lessons = glob(__DIR__ . '/../../examples/[0-9][0-9]-*.php');
