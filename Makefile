@@ -21,7 +21,7 @@ ZVALSCOPE = $(PHP) -n -d "extension=$(EXTENSION)" "$(CURDIR)/bin/zvalscope"
 PROVIDE = PHP_CONFIG=$(PHP_CONFIG) tools/provide
 DIST = zvalscope-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: build loadable demo test test-rust test-php test-valgrind test-install test-random conformance bench lint install uninstall dist clean
+.PHONY: build loadable demo test test-rust test-php test-valgrind test-install test-random conformance bench pictures lint install uninstall dist clean
 .NOTPARALLEL:
 
 build:
@@ -67,6 +67,9 @@ bench: build loadable
 	@set -e; for bench in $(BENCHES); do \
 		echo "== $$bench"; $(PHP) -n -d "extension=$(EXTENSION)" -d memory_limit=-1 $$bench; echo; \
 	done
+
+pictures: build loadable
+	$(PHP) -n -d "extension=$(EXTENSION)" docs/images/leftover-reference.php > docs/images/leftover-reference.svg
 
 # phpcs takes a file without a suffix only from standard input.
 lint:
