@@ -187,9 +187,8 @@ unsafe extern "C" fn refuse_construction(object: *mut sys::zend_object) -> *mut 
 unsafe extern "C" fn free(object: *mut sys::zend_object) {
     // SAFETY: the engine frees each of our objects once.
     unsafe {
-        if let Some(payload) = (*instance(object)).payload.take() {
-            // A payload that panics while it is dropped can only be leaked.
-            let _ = contain(|| drop(payload));
+        if (*instance(object)).payload.is_some() {
+            drop_payload((*instance(object)).payload.take());
         }
         // The standard handler also provides for references and magic, which a result never has.
         let view = Object::new(object);
@@ -200,6 +199,13 @@ unsafe extern "C" fn free(object: *mut sys::zend_object) {
             sys::zval_ptr_dtor(slot.as_ptr());
         }
     }
+}
+
+#[cold]
+#[inline(never)]
+fn drop_payload(payload: Option<Box<dyn Any>>) {
+    // A payload that panics while it is dropped can only be leaked.
+    let _ = contain(|| drop(payload));
 }
 
 /// An enum without backing values.

@@ -121,9 +121,16 @@ impl Drop for Value {
 /// May bail out.
 #[inline(always)]
 pub(super) fn emalloc(size: usize) -> *mut u8 {
-    // SAFETY: any size is valid, and a request is running.
+    // SAFETY: any size is valid, and a request is running. As in C, a constant size goes straight to its bin.
     #[cfg(not(php_debug))]
-    return unsafe { sys::_emalloc(size) }.cast();
+    return unsafe {
+        match size {
+            113..=128 => sys::_emalloc_128(),
+            257..=320 => sys::_emalloc_320(),
+            _ => sys::_emalloc(size),
+        }
+    }
+    .cast();
     #[cfg(php_debug)]
     return ext_php_rs::alloc::emalloc(std::alloc::Layout::array::<u8>(size).expect("the size fits in memory"));
 }

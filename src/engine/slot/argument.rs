@@ -43,7 +43,7 @@ fn forwarder(frame: Frame) -> Option<(Frame, u32)> {
 }
 
 /// The caller's variable, element or property that was passed, if it still holds the very value that was.
-#[inline]
+#[inline(always)]
 pub fn argument_slot(call: &Call, index: u32) -> Option<Zval<'_>> {
     let passed = call.value(index);
     let (mut frame, mut number) = (call.frame(), index + 1);
