@@ -96,8 +96,8 @@ if (count($argv) === 3) {
     measure($argv[2], $size);
     exit;
 }
-echo 'At size ', number_format($size), ". Times are multiples of the collector's pass; memory is a share of the heap;\n";
-echo "retained is a share of what releasing the data frees.\n";
+echo 'At size ', number_format($size), ". Times are multiples of the collector's pass;\n";
+echo "memory is a share of the heap; retained is a share of what releasing the data frees.\n";
 $queries = ['holders', 'report', 'since', 'load', 'cycles'];
 printf(COLUMNS, '', 'heap', 'pass', 'snapshot', 'with save', 'memory', 'explained', 'retained', ...$queries);
 

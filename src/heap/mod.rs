@@ -28,7 +28,7 @@ pub use summary::TypeTotal;
 use crate::graph::{
     Flags, Graph, Kind, Label, Node, NodeId,
     census::{Census, Facts},
-    holder, path,
+    holder,
     text::printable,
 };
 

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Snapshot, type_name};
-use crate::graph::{Graph, Kind, Label, NodeId, TextId, path};
+use crate::graph::{Graph, Kind, Label, TextId, path};
 
 /// A list or tree repeats a step within this many.
 const MAX_PERIOD: usize = 8;

@@ -114,12 +114,6 @@ impl<'a> Array<'a> {
         unsafe { Zval::nullable(sys::zend_hash_index_find(self.as_ptr(), key as u64)) }
     }
 
-    /// Whether it counts towards `memory_get_usage()`.
-    #[inline]
-    pub fn is_on_request_heap(self) -> bool {
-        !self.header().has(sys::GC_IMMUTABLE | sys::GC_PERSISTENT)
-    }
-
     /// Allocated for its slots and hash index.
     #[inline]
     pub fn data_bytes(self) -> u64 {

@@ -3,7 +3,9 @@
 mod read;
 mod write;
 
-pub use read::{LoadError, load};
+#[cfg(test)]
+pub use read::LoadError;
+pub use read::load;
 use serde::{Deserialize, Serialize};
 pub use write::save;
 #[cfg(test)]
