@@ -110,10 +110,16 @@ differences! {
     throws_for_missing_trait: 805,
     /// A shutdown function holds its closure and object, not the callable as given.
     resolves_shutdown_functions: 805,
-    /// x
-    yields_from_finished_generators: 900,
-    /// x
-    rewinds_closed_generators_as_traversal: 900,
+    /// `var_dump` makes each array that it prints a possible root.
+    dumping_buffers_arrays: 805,
+    /// `__clone` runs without an extra hold on the copy.
+    clone_borrows_copy: 805,
+    /// The object is held while `__unset` runs.
+    unset_holds_object: 805,
+    /// A fatal error takes a backtrace, and prints it.
+    traces_fatal_errors: 805,
+    /// `static $a` binds the variable before it releases the old value.
+    binds_static_before_releasing: 803,
     /// The collector passes over strings and resources, so `gc_collect_cycles()` does not count them.
     collector_skips_strings: 805,
     /// `isset` does not hold a property's name while `__isset` runs.

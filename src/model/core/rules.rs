@@ -39,6 +39,11 @@ impl Heap {
         id
     }
 
+    /// A hold that only some paths or versions take. Releasing the result undoes it, if it was taken.
+    pub fn share_if(&mut self, condition: bool, value: Value) -> Value {
+        if condition { self.share(value) } else { Value::Undefined }
+    }
+
     /// Takes 1 from a count and does no more. Says whether it reached 0.
     pub fn unhold(&mut self, id: Id) -> bool {
         let cell = self.cell_mut(id);

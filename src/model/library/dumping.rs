@@ -188,7 +188,11 @@ fn dump(vm: &mut Vm, value: Value, depth: usize, shows_counts: bool) {
                 for_each_entry(vm, table, |vm, key, value| {
                     dump_entry(vm, &key, value, container.as_object(), depth + 1, shows_counts)
                 });
-                vm.release_temporary(Value::Array(table));
+                if table == id && vm.version.dumping_buffers_arrays() {
+                    vm.release(container);
+                } else {
+                    vm.release_temporary(Value::Array(table));
+                }
             });
             return vm.print(&if visited.is_some() { text![indent, "}\n"] } else { text!["*RECURSION*\n"] });
         }

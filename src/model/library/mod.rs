@@ -21,6 +21,7 @@ mod types;
 mod walking;
 
 pub use arguments::Arguments;
+pub use throwables::stack_text;
 
 use super::vm::{classes::Family, prelude::*};
 

@@ -48,6 +48,10 @@ fn field(vm: &mut Vm, arguments: &Arguments, name: &str) -> Value {
 
 fn own_trace_text(vm: &mut Vm, exception: Id) -> Vec<u8> {
     let trace = vm.exception_field(exception, "trace").as_array().unwrap_or(Heap::EMPTY_ARRAY);
+    stack_text(vm, trace)
+}
+
+pub fn stack_text(vm: &mut Vm, trace: Id) -> Vec<u8> {
     text![trace_text(vm, trace), "#", vm.heap.table(trace).count(), " {main}"]
 }
 

@@ -192,6 +192,9 @@ impl Vm<'_> {
         }
         self.classes.being_autoloaded.push(bare.to_ascii_lowercase());
         let name = if bare.len() < text.len() { self.string(bare) } else { self.heap.share(Value::String(name)) };
+        // A name in lower case also serves as the key, here and in the list of classes being loaded.
+        let is_key = bare.len() == text.len() && !bare.iter().any(u8::is_ascii_uppercase);
+        let as_keys = [(); 2].map(|()| self.heap.share_if(is_key, name));
         let mut next = 0;
         while let Some(loader) = self.autoloaders.get(next).map(|loader| loader.callee.clone()) {
             self.call_and_discard(&loader, &[name]);
@@ -200,7 +203,7 @@ impl Vm<'_> {
             }
             next += 1;
         }
-        self.release(name);
+        as_keys.into_iter().chain([name]).for_each(|name| self.release(name));
         self.classes.being_autoloaded.pop();
         self.find_class(&text).filter(|_| !self.has_failed())
     }
@@ -363,9 +366,10 @@ impl Vm<'_> {
         let traits = needs.traits.iter().map(|name| (name, "Trait"));
         let parent = needs.parent.iter().map(|name| (name, "Class"));
         for (name, kind) in traits.chain(parent).chain(needs.interfaces.iter().map(|name| (name, "Interface"))) {
-            let name = self.heap.intern(name);
+            let name = self.heap.new_string_unless_short(name);
             let is_fatal = kind == "Trait" && !self.version.throws_for_missing_trait();
             let found = if is_fatal { self.autoload(name) } else { self.require_class(name, kind) };
+            self.release(Value::String(name));
             if found.is_none() && self.has_failed() {
                 if is_fatal {
                     self.unsupported("an exception while a trait is autoloaded");

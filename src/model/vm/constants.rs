@@ -348,8 +348,10 @@ impl Vm<'_> {
     }
 
     fn class_named(&mut self, name: &[u8], scope: Option<ClassId>) -> Option<Rc<LoadedClass>> {
-        let name = self.heap.intern(name);
-        self.resolve_class(name, scope)
+        let name = self.heap.new_string_unless_short(name);
+        let class = self.resolve_class(name, scope);
+        self.release(Value::String(name));
+        class
     }
 
     fn array_expression(&mut self, elements: &[ExprElement], scope: Option<ClassId>) -> Value {

@@ -1,7 +1,7 @@
 //! Warnings, notices and fatal errors, and the handlers that receive them.
 
-use super::{Halt, prelude::*};
-use crate::model::host::Diagnostic;
+use super::{Halt, prelude::*, trace::TraceOptions};
+use crate::model::{host::Diagnostic, library};
 
 /// `E_WARNING` and the like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,7 @@ pub struct Diagnostics {
     pub error_handlers: Handlers,
     pub exception_handlers: Handlers,
     pub last: Option<LastError>,
+    pub fatal_trace: Value,
 }
 
 impl Vm<'_> {
@@ -85,6 +86,7 @@ impl Vm<'_> {
             Some((name, line)) => (self.file_named(name), line),
             None => (self.current_file(), self.line()),
         };
+        self.trace_if_fatal(level);
         if !self.offer_to_handler(Level(level), message, file, line) {
             self.display(Level(level), message, file, line);
             if level & Level::FATAL != 0 {
@@ -92,6 +94,18 @@ impl Vm<'_> {
             }
         }
         self.release(file);
+    }
+
+    /// The trace holds every call's arguments until the next error.
+    fn trace_if_fatal(&mut self, level: i64) {
+        let older = std::mem::take(&mut self.diagnostics.fatal_trace);
+        self.release(older);
+        if level & Level::FATAL != 0 && self.version.traces_fatal_errors() && self.is_enabled("fatal_error_backtraces")
+        {
+            let has_arguments = !self.is_enabled("zend.exception_ignore_args");
+            let trace = self.backtrace(TraceOptions { has_arguments, ..TraceOptions::default() });
+            self.diagnostics.fatal_trace = Value::Array(trace);
+        }
     }
 
     fn current_file(&mut self) -> Value {
@@ -146,7 +160,23 @@ impl Vm<'_> {
         let setting = |name| self.host.setting(name).unwrap_or_default();
         let (before, after) = (setting("error_prepend_string"), setting("error_append_string"));
         let (message, file) = (self.constant_text(message), self.constant_text(file));
-        self.print(&text![before, "\n", level.title(), ": ", message, " in ", file, " on line ", line, "\n", after]);
+        let trace = self.diagnostics.fatal_trace.as_array().filter(|_| level.0 & Level::FATAL != 0);
+        let trace =
+            trace.map(|trace| text!["Stack trace:\n", library::stack_text(self, trace), "\n"]).unwrap_or_default();
+        self.print(&text![
+            before,
+            "\n",
+            level.title(),
+            ": ",
+            message,
+            " in ",
+            file,
+            " on line ",
+            line,
+            "\n",
+            trace,
+            after
+        ]);
     }
 
     /// Whether a boolean ini setting is on.

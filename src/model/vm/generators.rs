@@ -47,15 +47,15 @@ pub struct Generator {
     pub delegate: Option<Id>,
     /// Held until the generator is freed, where the version keeps it that long.
     pub(super) closure: Option<Id>,
-    is_running: bool,
-    is_at_first_yield: bool,
+    pub(super) is_running: bool,
+    pub(super) is_at_first_yield: bool,
     /// It has just begun to yield from a generator, whose current value must not be skipped.
-    has_new_delegate: bool,
+    pub(super) has_new_delegate: bool,
     /// It is being destroyed, and runs only its `finally` blocks.
-    is_closing: bool,
-    largest_key: i64,
+    pub(super) is_closing: bool,
+    pub(super) largest_key: i64,
     /// The next position in the array of a `yield from`.
-    position: u32,
+    pub(super) position: u32,
 }
 
 impl Generator {
@@ -67,17 +67,17 @@ impl Generator {
         self.is_running
     }
 
-    fn resting_op(&self) -> Option<Op> {
+    pub(super) fn resting_op(&self) -> Option<Op> {
         self.frame.as_ref()?.op().copied()
     }
 }
 
 impl Vm<'_> {
-    fn generator(&mut self, object: Id) -> &mut Generator {
+    pub(super) fn generator(&mut self, object: Id) -> &mut Generator {
         self.generators.get_mut(&object).expect("a generator has its state until it is freed")
     }
 
-    fn running_generator(&self) -> Id {
+    pub(super) fn running_generator(&self) -> Id {
         self.frame().generator.expect("only a generator yields")
     }
 
@@ -107,7 +107,7 @@ impl Vm<'_> {
         Value::Object(object)
     }
 
-    fn reject_yield(&mut self, op: &Op, problem: &str) -> Flow {
+    pub(super) fn reject_yield(&mut self, op: &Op, problem: &str) -> Flow {
         self.throw_error(text![problem]);
         self.free_both(op);
         Flow::Next
@@ -150,142 +150,14 @@ impl Vm<'_> {
         self.take(op.op1)
     }
 
-    pub(super) fn op_yield_from(&mut self, op: &Op) -> Flow {
-        let (object, source) = (self.running_generator(), self.read(op.op1));
-        let Generator { slots, is_closing, .. } = *self.generator(object);
-        let held = match source {
-            _ if is_closing => return self.reject_yield(op, "Cannot use \"yield from\" in a force-closed generator"),
-            Value::Array(_) => self.take(op.op1),
-            Value::Object(inner) if self.class_of(inner).family == Family::Generator => {
-                return self.delegate(op, object, inner);
-            }
-            Value::Object(subject) if self.is_traversable(subject) => {
-                let iterator = self.new_iterator(subject, false);
-                self.free(op.op1);
-                let Some(iterator) = iterator else { return Flow::Next };
-                self.rewind_iterator(iterator);
-                if self.has_failed() {
-                    self.release(Value::Object(iterator));
-                    return Flow::Next;
-                }
-                Value::Object(iterator)
-            }
-            _ => return self.reject_yield(op, "Can use \"yield from\" only with arrays and Traversables"),
-        };
-        self.heap.set(slots.source(), held);
-        self.generator(object).position = 0;
-        self.finish(op, Value::Null);
-        Flow::Suspend
-    }
-
-    fn delegate(&mut self, op: &Op, outer: Id, inner: Id) -> Flow {
-        let held = self.take(op.op1);
-        let problem = if self.generators[&inner].is_finished() {
-            let result = self.heap.get(self.generators[&inner].slots.result());
-            if result.is_defined() && self.version.yields_from_finished_generators() {
-                self.finish_shared(op, result);
-                self.release(held);
-                return Flow::Next;
-            }
-            "Generator passed to yield from was aborted without proper return and is unable to continue"
-        } else if self.innermost(inner) == outer {
-            "Impossible to yield from the Generator being currently run"
-        } else {
-            let generator = self.generator(outer);
-            (generator.delegate, generator.has_new_delegate) = (Some(inner), true);
-            self.finish(op, Value::Null);
-            return Flow::Suspend;
-        };
-        self.throw_error(text![problem]);
-        self.release(held);
-        Flow::Next
-    }
-
     pub(super) fn op_generator_return(&mut self, op: &Op) -> Flow {
         let (result, slots) = (self.take(op.op1), self.generators[&self.running_generator()].slots);
         self.heap.set(slots.result(), result);
         Flow::Return(Value::Undefined)
     }
 
-    /// `outer`, and each generator that the one before it yields from.
-    fn delegation(&self, outer: Id) -> impl Iterator<Item = Id> {
-        std::iter::successors(Some(outer), |generator| self.generators[generator].delegate)
-    }
-
-    /// The generator that produces `outer`'s values. A delegate that has finished hands over its result.
-    fn innermost(&mut self, outer: Id) -> Id {
-        let has_live_delegate =
-            |id: &Id| self.generators[id].delegate.is_some_and(|inner| !self.generators[&inner].is_finished());
-        let current = self.delegation(outer).find(|id| !has_live_delegate(id)).unwrap_or(outer);
-        let Some(finished) = self.generator(current).delegate.take() else { return current };
-        let (own, theirs) = (self.generators[&current].slots, self.generators[&finished].slots);
-        let resting = self.generators[&current].resting_op().filter(|op| op.opcode == Opcode::YieldFrom);
-        if let Some(op) =
-            resting.filter(|_| !self.has_failed() && !self.heap.cell(outer).flags.contains(Flags::DESTRUCTED))
-        {
-            let result = self.heap.get(theirs.result());
-            if !result.is_defined() {
-                self.unsupported("a generator whose delegate was aborted through another generator");
-            }
-            let value = self.heap.share(self.heap.get(theirs.value()));
-            self.put(own.value(), value);
-            if let Some(frame) = &self.generators[&current].frame {
-                let (place, result) = (frame.slot(slot_index(op.result)), self.heap.share(result));
-                self.heap.set(place, result);
-            }
-        }
-        self.release(Value::Object(finished));
-        current
-    }
-
-    /// Takes the next element of a `yield from`. At the end it lets go of the source.
-    fn yield_next_of_source(&mut self, object: Id, outer: Id) -> bool {
-        let Generator { slots, position, .. } = *self.generator(object);
-        let has_next = match self.heap.get(slots.source()) {
-            Value::Array(array) => self.heap.table(array).seek(position).is_some_and(|position| {
-                self.generator(object).position = position + 1;
-                let Some((key, value)) = self.heap.table(array).at(position).cloned() else { return false };
-                for (place, value) in [(slots.value(), value), (slots.key(), key.value())] {
-                    self.vacate(place);
-                    let value = self.heap.share(value);
-                    self.heap.set(place, value);
-                }
-                true
-            }),
-            Value::Object(iterator) => {
-                // Traces show the generators, though none of them runs.
-                let callee = Callee::function(Routine::synthetic(b"", None, None, |_, _| Value::Null));
-                let delegators = self.delegation(outer).collect();
-                self.push_stand_in(callee, Vec::new(), Presence::Hidden).delegators = delegators;
-                let has_next = self.yield_next_iterated(slots, iterator).is_some();
-                self.frames.pop();
-                has_next
-            }
-            _ => return false,
-        };
-        if !has_next {
-            self.vacate(slots.source());
-        }
-        has_next
-    }
-
-    fn yield_next_iterated(&mut self, slots: Slots, iterator: Id) -> Option<()> {
-        if self.start_iteration(iterator) {
-            self.advance_iterator(iterator);
-        }
-        let is_valid = !self.has_failed() && self.is_iterator_valid(iterator);
-        let current = is_valid.then(|| self.iterator_current(iterator)).filter(|_| !self.has_failed())?;
-        self.vacate(slots.value());
-        let value = self.heap.share(current);
-        self.heap.set(slots.value(), value);
-        self.vacate(slots.key());
-        let key = self.iterator_key(iterator);
-        self.heap.set(slots.key(), key);
-        (!self.has_failed()).then_some(())
-    }
-
     /// Runs `object`'s frame on behalf of `outer`, until it yields or ends.
-    fn run_generator(&mut self, object: Id, outer: Id, start: impl FnOnce(&mut Self) -> Flow) {
+    pub(super) fn run_generator(&mut self, object: Id, outer: Id, start: impl FnOnce(&mut Self) -> Flow) {
         let Some(mut frame) = self.generator(object).frame.take() else { return };
         if self.frames.len() >= limits::CALL_DEPTH {
             self.refuse(format!("calls are nested more than {} deep", limits::CALL_DEPTH));
@@ -375,13 +247,7 @@ impl Vm<'_> {
     pub fn rewind_generator(&mut self, object: Id) {
         self.start_generator(object);
         if !self.generators[&object].is_at_first_yield {
-            let problem =
-                if self.generators[&object].is_finished() && self.version.rewinds_closed_generators_as_traversal() {
-                    "Cannot traverse an already closed generator"
-                } else {
-                    "Cannot rewind a generator that was already run"
-                };
-            self.throw_new("Exception", text![problem]);
+            self.throw_new("Exception", text!["Cannot rewind a generator that was already run"]);
         }
     }
 

@@ -9,6 +9,7 @@
 #[macro_use]
 pub mod text;
 
+mod accessors;
 mod arguments;
 mod array_access;
 mod arrays;
@@ -21,6 +22,7 @@ mod compare;
 mod constants;
 mod control;
 mod convert;
+mod delegation;
 pub mod diagnostics;
 mod dimensions;
 mod dispatch;

@@ -134,10 +134,10 @@ impl Vm<'_> {
             if self.version.lets_clone_reinitialize() {
                 self.heap.object_mut(copy).reinitable = (0..class.class.slots.len() as u32).collect();
             }
-            self.heap.hold(copy);
+            let held = self.heap.share_if(!self.version.clone_borrows_copy(), Value::Object(copy));
             self.call_method_and_discard(copy, "__clone", &[]);
             self.heap.object_mut(copy).reinitable.clear();
-            self.release(Value::Object(copy));
+            self.release(held);
         }
         Some(copy)
     }

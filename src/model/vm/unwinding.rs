@@ -5,7 +5,7 @@ use super::{
     operands::{is_temporary, is_used, slot_index},
     prelude::*,
 };
-use crate::zend::code::{Code, LiveKind, TryRegion};
+use crate::zend::code::{Code, LiveKind, LiveRange, TryRegion};
 
 const LAST_CATCH: u32 = 1;
 const FREE_ON_RETURN: u32 = 1;
@@ -26,7 +26,7 @@ impl Vm<'_> {
     pub(super) fn unwind(&mut self, code: &Code) -> bool {
         let op = code.ops[self.frame().ip];
         let mut ip = self.frame().ip;
-        if matches!(op.opcode, Opcode::Free | Opcode::FeFree) && op.extended & FREE_ON_RETURN != 0 {
+        if frees_for_return(&op) {
             ip = self.abandon_return(code, &op);
         }
         self.abandon_calls();
@@ -41,7 +41,7 @@ impl Vm<'_> {
     fn abandon_return(&mut self, code: &Code, op: &Op) -> usize {
         let frame = self.frame();
         let range = frame.live_ranges(frame.ip).find(|range| range.slot == slot_index(op.op1));
-        let Some(end) = range.map(|range| range.end as usize) else { return frame.ip };
+        let end = range.map_or(frame.ip + slot_index(op.op2) as usize, |range| range.end as usize);
         let after = code.ops[frame.ip..end].iter().find(|op| !matches!(op.opcode, Opcode::Free | Opcode::FeFree));
         if let Some(op) = after.filter(|op| op.opcode == Opcode::Return && is_temporary(op.op1)) {
             self.release(self.peek(op.op1));
@@ -174,6 +174,16 @@ impl Vm<'_> {
     }
 }
 
+/// Since 8.5 a `return` splits the range of each loop around it, and says how far off the loop's real end is.
+fn end_of_loop(frame: &Frame, range: &LiveRange) -> u32 {
+    let last = frame.routine().function.code.as_ref().and_then(|code| code.ops.get(range.end as usize));
+    range.end + last.filter(|op| frees_for_return(op)).map_or(0, |op| slot_index(op.op2))
+}
+
+fn frees_for_return(op: &Op) -> bool {
+    matches!(op.opcode, Opcode::Free | Opcode::FeFree) && op.extended & FREE_ON_RETURN != 0
+}
+
 pub(super) fn take_temporaries(
     heap: &Heap,
     frame: Option<&mut Frame>,
@@ -181,7 +191,7 @@ pub(super) fn take_temporaries(
     resume_at: Option<u32>,
 ) -> Vec<(LiveKind, Value, Option<Extra>)> {
     let Some(frame) = frame else { return Vec::new() };
-    let ended: Vec<_> =
-        frame.live_ranges(ip).filter(|range| resume_at.is_none_or(|at| at >= range.end)).copied().collect();
+    let ends = |range: &&LiveRange| resume_at.is_none_or(|at| at >= end_of_loop(frame, range));
+    let ended: Vec<_> = frame.live_ranges(ip).filter(ends).copied().collect();
     ended.iter().map(|range| (range.kind, heap.get(frame.slot(range.slot)), frame.extras.remove(&range.slot))).collect()
 }

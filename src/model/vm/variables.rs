@@ -152,9 +152,11 @@ impl Vm<'_> {
             let value = self.take(op.op2);
             self.heap.set(entry, value);
         }
-        self.vacate(self.slot(op.op1));
+        if !self.version.binds_static_before_releasing() {
+            self.vacate(self.slot(op.op1));
+        }
         let reference = self.heap.share_reference(entry);
-        self.heap.set(self.slot(op.op1), reference);
+        self.put(self.slot(op.op1), reference);
     }
 
     /// Skips the initialiser of a static variable that has its value.
