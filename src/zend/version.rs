@@ -112,6 +112,8 @@ differences! {
     resolves_shutdown_functions: 805,
     /// `var_dump` makes each array that it prints a possible root.
     dumping_buffers_arrays: 805,
+    /// `debug_zval_dump` says which arrays are packed.
+    dumps_array_layout: 804,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
     /// The object is held while `__unset` runs.

@@ -166,7 +166,10 @@ fn dump(vm: &mut Vm, value: Value, depth: usize, shows_counts: bool) {
         container @ (Value::Array(id) | Value::Object(id)) => {
             let visited = vm.visiting(id, |vm| {
                 let (table, heading) = if container.as_array().is_some() {
-                    let heading = text!["array(", vm.heap.table(id).count(), ")", opening(vm, id)];
+                    let is_packed = vm.heap.table(id).layout() == Layout::Packed;
+                    let layout =
+                        if shows_counts && is_packed && vm.version.dumps_array_layout() { " packed" } else { "" };
+                    let heading = text!["array(", vm.heap.table(id).count(), ")", layout, opening(vm, id)];
                     (vm.heap.hold(id), heading)
                 } else {
                     let (table, handle) = (debug_properties(vm, id), vm.heap.object(id).handle);

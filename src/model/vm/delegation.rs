@@ -1,6 +1,12 @@
 //! `yield from`: an array, an iterator or another generator produces a generator's values.
 
-use super::{classes::Family, generators::Slots, operands::*, prelude::*};
+use super::{
+    classes::Family,
+    frame::Presence,
+    generators::{Generator, Slots},
+    operands::slot_index,
+    prelude::*,
+};
 
 impl Vm<'_> {
     pub(super) fn op_yield_from(&mut self, op: &Op) -> Flow {

@@ -1,8 +1,7 @@
 //! Generators: a frame that an object keeps between runs.
 
 use super::{
-    classes::Family,
-    frame::{Frame, Presence},
+    frame::Frame,
     operands::{is_used, slot_index},
     prelude::*,
     unwinding::{finally_slot, regions_around, take_temporaries},
