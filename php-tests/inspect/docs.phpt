@@ -1,5 +1,5 @@
 --TEST--
-The examples in the pages about inspection and copies print what the pages show
+The examples in the README and the pages about inspection and copies print what the pages show
 --FILE--
 <?php
 require __DIR__ . '/../check.inc';
@@ -7,7 +7,7 @@ require __DIR__ . '/../check.inc';
 $script = tempnam(sys_get_temp_dir(), 'zvalscope');
 // A debug build's blocks are larger, and the pages show a release build's.
 $comparable = fn (string $text) => PHP_DEBUG ? preg_replace('/[\d.]+ (bytes|MB)/', 'N', $text) : $text;
-foreach (['inspect', 'strange-reference', 'copies'] as $page) {
+foreach (['../README', 'inspect', 'strange-reference', 'copies'] as $page) {
     preg_match_all('/^```php\n(.*?)^```\n\n```text\n(.*?)^```$/ms', file_get_contents(__DIR__ . "/../../docs/$page.md"), $examples, PREG_SET_ORDER);
     foreach ($examples as [, $code, $shown]) {
         file_put_contents($script, "<?php\n$code");
@@ -18,4 +18,4 @@ foreach (['inspect', 'strange-reference', 'copies'] as $page) {
 unlink($script);
 echo "$checks examples\n";
 --EXPECT--
-4 examples
+5 examples

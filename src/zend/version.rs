@@ -24,9 +24,17 @@ impl Version {
 
 /// Declares a method for each difference, true from the given branch on.
 macro_rules! differences {
-    ($($(#[$doc:meta])* $name:ident: $since:literal,)*) => {
+    ($(#[doc = $doc:literal] $name:ident: $since:literal,)*) => {
+        #[test]
+        fn the_manual_lists_each_difference() {
+            let rows = include_str!("../../docs/model.md").lines().filter(|line| line.starts_with("| 8."));
+            let mut differences = [$(format!("| 8.{} |{} |", $since % 100, $doc)),*];
+            differences.sort_by(|a, b| a[..5].cmp(&b[..5]));
+            assert_eq!(rows.collect::<Vec<_>>(), differences);
+        }
+
         impl Version {
-            $($(#[$doc])* pub fn $name(self) -> bool {
+            $(#[doc = $doc] pub fn $name(self) -> bool {
                 self.branch() >= $since
             })*
         }
@@ -100,7 +108,7 @@ differences! {
     clone_is_a_function: 805,
     /// Enum cases are not collectable.
     never_collects_enums: 805,
-    /// Nor is `f(...)` without an object.
+    /// `f(...)` without an object is not collectable.
     never_collects_static_wrappers: 805,
     /// An enum case equals `true`.
     compares_enums_with_bools: 805,
@@ -120,7 +128,7 @@ differences! {
     unset_holds_object: 805,
     /// A fatal error takes a backtrace, and prints it.
     traces_fatal_errors: 805,
-    /// `static $a` binds the variable before it releases the old value.
+    /// `static $a` makes its reference before it releases the old value of `$a`.
     binds_static_before_releasing: 803,
     /// The collector passes over strings and resources, so `gc_collect_cycles()` does not count them.
     collector_skips_strings: 805,
