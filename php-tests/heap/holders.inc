@@ -1,8 +1,5 @@
 <?php
 
-// Its code reads past the ends of strings, which valgrind reports.
-ini_set('pcre.jit', '0');
-
 use function ZvalScope\{holders, refcount};
 
 final class Payload
