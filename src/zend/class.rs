@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{
     Name,
@@ -31,8 +32,8 @@ pub struct Class {
     /// The defaults of the static slots; `None` where the slot is the parent's.
     pub static_slots: Vec<Option<Literal>>,
     pub constants: Vec<Constant>,
-    /// By lower-case name.
-    pub methods: FxHashMap<Name, Rc<Function>>,
+    /// By lower-case name, in the order of the class's table.
+    pub methods: IndexMap<Name, Rc<Function>, FxBuildHasher>,
     pub constructor: Option<Rc<Function>>,
 }
 

@@ -98,6 +98,14 @@ differences! {
     names_closed_streams: 805,
     /// `array_splice` moves a loop off a removed element only in a packed array.
     leaves_loops_on_holes: 803,
+    /// `array_sum` and `array_product` warn of what is no number.
+    warns_of_unsummable_values: 803,
+    /// `array_map`, `usort` and their kin do not hold an element while their callback runs.
+    lends_elements_to_callbacks: 805,
+    /// `==` and `<=>` hold two arrays while they compare them, so both become possible roots.
+    holds_compared_arrays: 805,
+    /// `array_map` over several empty arrays gives one that is not packed.
+    allocates_zipped_arrays_lazily: 803,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

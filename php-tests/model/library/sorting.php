@@ -38,6 +38,7 @@ $cases = [
     function (&$a, $b) { ksort($a); },
     function (&$a, $b) { krsort($a, SORT_STRING); },
     function (&$a, $b) { natcasesort($a); },
+    function (&$a, $b) { $c = array_keys($a); array_multisort($a, SORT_DESC, $c, SORT_STRING); return $c; },
     function (&$a, $b) { usort($a, fn ($x, $y) => $x <=> $y); },
     function (&$a, $b) { uasort($a, fn ($x, $y) => $x > $y); },
     function (&$a, $b) { uksort($a, fn ($x, $y) => throw new Error("$x $y")); },

@@ -36,6 +36,11 @@ impl Arguments {
         self.get(index).id().expect("the signature requires a value with an id")
     }
 
+    /// The remaining arguments, where the signature requires arrays.
+    pub fn ids(&self, first: usize) -> Vec<Id> {
+        self.rest(first).iter().filter_map(|value| value.id()).collect()
+    }
+
     pub fn this(&self) -> Id {
         self.callee.this.expect("a method that is not static has an object")
     }

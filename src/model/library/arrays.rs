@@ -1,42 +1,165 @@
-//! Functions that read or build arrays.
+//! Questions about an array: its size, its keys, and what is in it.
 
-use super::{Arguments, Builtins};
-use crate::model::vm::{classes::Family, prelude::*};
+use super::{
+    Arguments, Builtins,
+    tables::{is_dense, length, sized, values},
+};
+use crate::model::vm::{classes::Family, frame::Presence, prelude::*};
 
-pub const BUILTINS: Builtins =
-    &[("count", count), ("sizeof", count), ("array_key_exists", key_exists), ("range", range)];
+pub const BUILTINS: Builtins = &[
+    ("count", count),
+    ("sizeof", count),
+    ("array_key_exists", key_exists),
+    ("key_exists", key_exists),
+    ("array_key_first", |vm, arguments| outermost(vm, arguments, false, |entry| entry.0.value())),
+    ("array_key_last", |vm, arguments| outermost(vm, arguments, true, |entry| entry.0.value())),
+    ("array_first", |vm, arguments| outermost(vm, arguments, false, |entry| entry.1)),
+    ("array_last", |vm, arguments| outermost(vm, arguments, true, |entry| entry.1)),
+    ("array_is_list", |vm, arguments| {
+        let mut keys = (0..).zip(vm.heap.table(arguments.id(0)).iter());
+        Value::Bool(is_dense(vm, arguments.id(0)) || keys.all(|(index, entry)| entry.0 == Key::Int(index)))
+    }),
+    ("array_keys", keys),
+    ("in_array", |vm, arguments| Value::Bool(search(vm, arguments).is_some())),
+    ("array_search", |vm, arguments| search(vm, arguments).map_or(Value::Bool(false), |key| vm.heap.share(key))),
+    ("min", |vm, arguments| extreme(vm, arguments, -1)),
+    ("max", |vm, arguments| extreme(vm, arguments, 1)),
+    ("array_sum", |vm, arguments| fold(vm, arguments, Opcode::Add, 0, "Addition")),
+    ("array_product", |vm, arguments| fold(vm, arguments, Opcode::Mul, 1, "Multiplication")),
+];
 
 fn count(vm: &mut Vm, arguments: &Arguments) -> Value {
-    match arguments.get(0) {
-        _ if arguments.int(1).is_some_and(|mode| mode != 0) => vm.unsupported("count() with a mode"),
-        Value::Object(map) if vm.class_of(map).family == Family::WeakMap => Value::Int(vm.weak_count(map).into()),
-        Value::Object(object) => {
+    match (arguments.get(0), arguments.int(1).unwrap_or(0)) {
+        (_, ..0 | 2..) => arguments.reject(vm, "ValueError", 1, "must be either COUNT_NORMAL or COUNT_RECURSIVE"),
+        (Value::Object(map), _) if vm.class_of(map).family == Family::WeakMap => Value::Int(vm.weak_count(map).into()),
+        (Value::Object(object), _) => {
             let answer = vm.call_method(object, "count", &[]);
             let count = vm.int_of(answer.or_null());
             vm.release(answer);
             Value::Int(count)
         }
-        _ => Value::Int(vm.heap.table(arguments.id(0)).count().into()),
+        (_, 0) => Value::Int(length(vm, arguments.id(0)) as i64),
+        _ => Value::Int(count_recursively(vm, arguments, arguments.id(0)) as i64),
     }
+}
+
+fn count_recursively(vm: &mut Vm, arguments: &Arguments, array: Id) -> usize {
+    let total = vm.visiting(array, |vm| {
+        let inner: Vec<_> = values(vm, array).into_iter().filter_map(|value| vm.heap.deref(value).as_array()).collect();
+        length(vm, array) + inner.into_iter().map(|inner| count_recursively(vm, arguments, inner)).sum::<usize>()
+    });
+    total.unwrap_or_else(|| {
+        arguments.warn(vm, "Recursion detected");
+        0
+    })
 }
 
 fn key_exists(vm: &mut Vm, arguments: &Arguments) -> Value {
-    if matches!(arguments.get(0), Value::Null | Value::Array(_) | Value::Object(_)) {
-        return vm.unsupported("array_key_exists() with a key that is null or no scalar");
-    }
-    let key = vm.key_of(arguments.get(0), Access::Read);
+    let key = match arguments.get(0) {
+        Value::Null => {
+            if vm.version.deprecates_null_as_key() {
+                let subject = "Using null as the key parameter for array_key_exists()";
+                vm.deprecate(text![subject, " is deprecated, use an empty string instead"]);
+            }
+            Some(vm.interned_key(""))
+        }
+        Value::Array(_) | Value::Object(_) if vm.frame().presence == Presence::Real => {
+            return arguments.reject(vm, "TypeError", 0, "must be a valid array offset type");
+        }
+        key => vm.key_of(key, Access::Read),
+    };
     Value::Bool(key.is_some_and(|key| vm.heap.find(arguments.id(1), &key).is_some()))
 }
 
-fn range(vm: &mut Vm, arguments: &Arguments) -> Value {
-    let step = if arguments.get(2).is_defined() { arguments.int(2) } else { Some(1) };
-    let (Some(start), Some(end), Some(step @ 1..)) = (arguments.int(0), arguments.int(1), step) else {
-        return vm.unsupported("range() over anything but integers");
-    };
-    let count = start.abs_diff(end) / step as u64;
-    if (count == 0 && start != end) || vm.is_too_large(count as usize) {
-        return vm.unsupported("range() with a step wider than the range");
+fn outermost(vm: &mut Vm, arguments: &Arguments, is_last: bool, part: fn(&(Key, Value)) -> Value) -> Value {
+    let table = vm.heap.table(arguments.id(0));
+    let entry = if is_last { table.iter().next_back() } else { table.iter().next() };
+    vm.heap.share_value(entry.map_or(Value::Null, part))
+}
+
+/// The third argument asks for `===`.
+fn matches(vm: &mut Vm, arguments: &Arguments, wanted: Value, value: Value) -> bool {
+    if arguments.flag(2) == Some(true) { vm.is_identical(wanted, value) } else { vm.compare(wanted, value) == 0 }
+}
+
+/// The key, borrowed.
+fn search(vm: &mut Vm, arguments: &Arguments) -> Option<Value> {
+    let array = arguments.id(1);
+    (0..vm.heap.table(array).used()).find_map(|position| {
+        let (key, value) = vm.heap.table(array).at(position)?.clone();
+        matches(vm, arguments, arguments.get(0), value).then(|| key.value())
+    })
+}
+
+fn keys(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let (entries, wanted) = (vm.heap.entries(arguments.id(0)), arguments.get(1));
+    if entries.is_empty() {
+        return vm.heap.share(arguments.get(0));
     }
-    let step = if start <= end { step } else { -step };
-    vm.list((0..=count as i64).map(|index| Value::Int(start + index * step)).collect())
+    let result = sized(vm, if wanted.is_defined() { 0 } else { entries.len() });
+    for (key, value) in entries {
+        if !wanted.is_defined() || matches(vm, arguments, wanted, value) {
+            let key = vm.heap.share(key.value());
+            vm.heap.append(result, key);
+        }
+    }
+    Value::Array(result)
+}
+
+/// `direction` is 1 for the greatest. Which of two equal or unordered values wins depends on the form of the call.
+fn extreme(vm: &mut Vm, arguments: &Arguments, direction: i64) -> Value {
+    let best =
+        match *arguments.rest(0) {
+            [Value::Array(array)] => {
+                let candidates = values(vm, array);
+                let Some(&first) = candidates.first() else {
+                    return arguments.reject(vm, "ValueError", 0, "must contain at least one element");
+                };
+                candidates
+                    .into_iter()
+                    .fold(first, |best, next| if vm.compare(best, next) * direction < 0 { next } else { best })
+            }
+            [_] => return arguments.reject_type(vm, 0, "array"),
+            ref all if all.iter().any(|value| matches!(value, Value::Float(float) if float.is_nan())) => {
+                return vm.unsupported("min() or max() of NAN");
+            }
+            [left, right] if vm.frame().presence != Presence::Real => {
+                if (vm.compare(left, right) < 0) == (direction < 0) { left } else { right }
+            }
+            _ => arguments
+                .rest(1)
+                .iter()
+                .fold(arguments.get(0), |best, &next| if vm.compare(next, best) * direction > 0 { next } else { best }),
+        };
+    vm.heap.share_value(best)
+}
+
+fn fold(vm: &mut Vm, arguments: &Arguments, operator: Opcode, neutral: i64, operation: &str) -> Value {
+    let mut total = Value::Int(neutral);
+    for entry in values(vm, arguments.id(0)) {
+        let value = vm.heap.deref(entry);
+        match value {
+            Value::Array(_) | Value::Object(_) if value != entry => {
+                return vm.unsupported("a sum or product over a reference to an array or object");
+            }
+            Value::Array(_) | Value::Object(_) | Value::Resource(_) if vm.version.warns_of_unsummable_values() => {
+                let kind = if value.as_object().is_some() { vm.type_name(value) } else { vm.describe(value) };
+                arguments.warn(vm, text![operation, " is not supported on type ", kind]);
+            }
+            _ => {}
+        }
+        let operand = match value {
+            Value::Array(_) | Value::Object(_) => continue,
+            Value::Resource(_) => Value::Int(vm.int_of(value)),
+            Value::Int(_) | Value::Float(_) => value,
+            // The host turns it into a number with this function's own diagnostics.
+            _ => {
+                let alone = vm.plain(value).map(|value| Plain::Array(vec![(Plain::Int(0), value)]));
+                let number = vm.ask(Operation::Call(&String::from_utf8_lossy(arguments.name())), alone.as_slice());
+                number.map_or(Value::Null, |number| vm.scalar(number))
+            }
+        };
+        total = vm.binary(operator, total, operand);
+    }
+    total
 }

@@ -15,6 +15,7 @@ pub const BUILTINS: Builtins = &[
     ("function_exists", |vm, arguments| Value::Bool(vm.find_function(&vm.text(arguments.id(0))).is_some())),
     ("register_shutdown_function", register_shutdown_function),
     ("spl_autoload_register", register_autoloader),
+    ("spl_autoload_unregister", unregister_autoloader),
     ("closure::bind", |vm, arguments| bind(vm, arguments.id(0), arguments.get(1), arguments.get(2))),
     ("closure::bindto", |vm, arguments| bind(vm, arguments.this(), arguments.get(0), arguments.get(1))),
     ("closure::call", call_bound),
@@ -52,13 +53,37 @@ fn register_shutdown_function(vm: &mut Vm, arguments: &Arguments) -> Value {
     Value::Null
 }
 
+fn find_autoloader(vm: &Vm, wanted: &Callee) -> Option<usize> {
+    let identity = |callee: &Callee| {
+        let name = callee.missing_method.map(|name| vm.text(name));
+        (callee.routine.function.id, callee.this, callee.closure, callee.called, name)
+    };
+    vm.autoloaders.iter().position(|loader| identity(&loader.callee) == identity(wanted))
+}
+
+fn unregister_autoloader(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let Some(callee) = arguments.callback(vm, 0) else { return Value::Undefined };
+    let is_loading = vm.frames.iter().any(|frame| find_autoloader(vm, &frame.call.callee).is_some());
+    if is_loading || callee.routine.name() == b"spl_autoload_call" {
+        return vm.unsupported("unregistering all autoloaders, or one while classes load");
+    }
+    // The callback is held and released, like the entry that it is compared with.
+    let object = arguments.get(0).as_object();
+    let mut held: Vec<_> = callee.this.into_iter().chain(object).map(|id| vm.heap.hold(id)).collect();
+    let found = find_autoloader(vm, &callee).map(|position| vm.autoloaders.remove(position));
+    if let Some(Registered { callable, callee, .. }) = &found {
+        held.extend([callee.this, callee.missing_method, callable.id()].into_iter().flatten());
+    }
+    held.into_iter().for_each(|id| vm.release(Value::Object(id)));
+    Value::Bool(found.is_some())
+}
+
 fn register_autoloader(vm: &mut Vm, arguments: &Arguments) -> Value {
     if !arguments.get(0).is_set() || arguments.flag(1) == Some(false) {
         return vm.unsupported("the default autoloader");
     }
     let Some(callee) = arguments.callback(vm, 0) else { return Value::Undefined };
-    let identity = |callee: &Callee| (callee.routine.function.id, callee.this, callee.closure, callee.called);
-    if !vm.autoloaders.iter().any(|loader| identity(&loader.callee) == identity(&callee)) {
+    if find_autoloader(vm, &callee).is_none() {
         let callable = vm.heap.share(arguments.get(0).as_object().map_or(Value::Undefined, Value::Object));
         callee.this.into_iter().chain(callee.missing_method).for_each(|id| _ = vm.heap.hold(id));
         let position = if arguments.flag(2) == Some(true) { 0 } else { vm.autoloaders.len() };

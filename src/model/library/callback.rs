@@ -22,6 +22,11 @@ impl Callback {
         }
     }
 
+    /// For an element or key of an array that an argument holds.
+    pub fn call_on_element(&self, vm: &mut Vm, values: &[Value]) -> Value {
+        if vm.version.lends_elements_to_callbacks() { self.call(vm, values) } else { self.call_holding(vm, values) }
+    }
+
     /// Holds the values for as long as the call runs, which makes them possible roots.
     pub fn call_holding(&self, vm: &mut Vm, values: &[Value]) -> Value {
         values.iter().for_each(|&value| _ = vm.heap.share(value));

@@ -1,7 +1,8 @@
 //! Questions about classes and objects, and the methods of enums.
 
-use super::{Arguments, Builtins};
-use crate::model::vm::{prelude::*, text::unmangle};
+use super::{Arguments, Builtins, tables::sized};
+use crate::model::vm::{classes::Family, prelude::*, text::unmangle};
+use crate::zend::literal::Literal;
 
 pub const BUILTINS: Builtins = &[
     ("get_class", get_class),
@@ -30,6 +31,12 @@ pub const BUILTINS: Builtins = &[
     ("method_exists", method_exists),
     ("property_exists", property_exists),
     ("get_object_vars", get_object_vars),
+    ("get_mangled_object_vars", |vm, arguments| {
+        let (class, table) = (vm.class_of(arguments.id(0)), vm.property_table(arguments.id(0)));
+        Value::Array(vm.names_to_array(table, !class.class.slots.is_empty() || class.family != Family::Plain))
+    }),
+    ("get_class_methods", get_class_methods),
+    ("get_class_vars", get_class_vars),
     ("enum::cases", cases),
     ("enum::from", |vm, arguments| case_for(vm, arguments, true)),
     ("enum::tryfrom", |vm, arguments| case_for(vm, arguments, false)),
@@ -130,7 +137,7 @@ fn get_object_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
     let object = arguments.id(0);
     let (class, table) = (vm.class_of(object), vm.property_table(object));
     if class.class.slots.is_empty() {
-        return Value::Array(vm.names_to_array(table, class.family != crate::model::vm::classes::Family::Plain));
+        return Value::Array(vm.names_to_array(table, class.family != Family::Plain));
     }
     let result = vm.heap.new_array(Table::new(Layout::Unallocated, vm.heap.table(table).count()));
     for (key, entry) in vm.heap.table(table).iter().cloned().collect::<Vec<_>>() {
@@ -143,6 +150,54 @@ fn get_object_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
             vm.update(result, vm.heap.array_key(name), value);
             vm.release(Value::String(name));
         }
+    }
+    Value::Array(result)
+}
+
+fn get_class_methods(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let Some(class) = class_argument(vm, arguments.get(0)) else {
+        let problem = text!["must be an object or a valid class name, ", vm.describe(arguments.get(0)), " given"];
+        return if vm.has_failed() { Value::Undefined } else { arguments.reject(vm, "TypeError", 0, problem) };
+    };
+    let (result, scope) = (sized(vm, 0), vm.scope());
+    for method in class.class.methods.values() {
+        let owner = method.scope.unwrap_or(class.id());
+        if vm.may_access(method.modifiers, owner, owner, scope) {
+            let name = vm.literal(&method.name_value);
+            vm.heap.share(name);
+            vm.heap.append(result, name);
+        }
+    }
+    Value::Array(result)
+}
+
+/// The defaults, those of static properties last.
+fn get_class_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let Some(class) = vm.autoload(arguments.id(0)) else {
+        let problem = text!["must be a valid class name, ", vm.text(arguments.id(0)), " given"];
+        return if vm.has_failed() { Value::Undefined } else { arguments.reject(vm, "TypeError", 0, problem) };
+    };
+    if vm.evaluate_class(&class).is_none() {
+        return Value::Undefined;
+    }
+    let (result, scope) = (sized(vm, 0), vm.scope());
+    let mut properties = class.class.properties.clone();
+    properties.sort_by_key(|property| property.modifiers.contains(Modifiers::STATIC));
+    for property in properties {
+        if !vm.may_access(property.modifiers, property.class, property.class, scope) {
+            continue;
+        }
+        vm.check_modelled(&property);
+        let default = if property.modifiers.contains(Modifiers::STATIC) {
+            match &vm.class(property.class).class.static_slots[property.slot as usize] {
+                Some(Literal::Expr(_)) | None => vm.unsupported("get_class_vars() of a static constant expression"),
+                Some(literal) => vm.literal(literal),
+            }
+        } else {
+            vm.heap.get(Place::Slot(class.defaults, property.slot))
+        };
+        let (key, value) = (vm.interned_key(&property.name), vm.heap.share(default.or_null()));
+        vm.heap.insert(result, key, value);
     }
     Value::Array(result)
 }

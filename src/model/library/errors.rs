@@ -1,6 +1,6 @@
 //! Error and exception handlers, and backtraces.
 
-use super::{Arguments, Builtins, throwables::trace_text};
+use super::{Arguments, Builtins, dumping::record, throwables::trace_text};
 use crate::model::vm::{diagnostics::Handlers, prelude::*, trace::TraceOptions};
 
 const PROVIDE_OBJECT: i64 = 1;
@@ -16,6 +16,18 @@ pub const BUILTINS: Builtins = &[
     ("set_exception_handler", |vm, arguments| set_handler(vm, arguments, |vm| &mut vm.diagnostics.exception_handlers)),
     ("restore_error_handler", |vm, _| restore_handler(vm, |vm| &mut vm.diagnostics.error_handlers)),
     ("restore_exception_handler", |vm, _| restore_handler(vm, |vm| &mut vm.diagnostics.exception_handlers)),
+    ("error_get_last", |vm, _| {
+        let Some(last) = &vm.diagnostics.last else { return Value::Null };
+        let (level, line) = (Value::Int(last.level.0), Value::Int(last.line.into()));
+        let fields = [("type", level), ("message", last.message), ("file", last.file), ("line", line)];
+        let fields = fields.map(|(name, value)| (name, vm.heap.share(value)));
+        Value::Array(record(vm, fields.to_vec()))
+    }),
+    ("error_clear_last", |vm, _| {
+        let last = vm.diagnostics.last.take();
+        last.into_iter().flat_map(|last| [last.message, last.file]).for_each(|string| vm.release(string));
+        Value::Null
+    }),
     ("trigger_error", trigger_error),
     ("user_error", trigger_error),
     ("debug_backtrace", |vm, arguments| Value::Array(backtrace(vm, arguments, PROVIDE_OBJECT))),

@@ -2,14 +2,22 @@
 
 mod arguments;
 mod arrays;
+mod building;
 mod callables;
 mod callback;
 mod classes;
 mod dumping;
 mod errors;
+mod exporting;
+mod formatting;
 mod hybrid_sort;
+mod mapping;
+mod multisort;
 mod objects;
+mod output;
+mod pure;
 mod runtime;
+mod sets;
 mod sorting;
 mod stacks;
 mod streams;
@@ -33,12 +41,20 @@ type Builtins = &'static [(&'static str, Builtin)];
 
 const TABLES: &[Builtins] = &[
     arrays::BUILTINS,
+    building::BUILTINS,
     callables::BUILTINS,
     classes::BUILTINS,
     dumping::BUILTINS,
     errors::BUILTINS,
+    exporting::BUILTINS,
+    formatting::BUILTINS,
+    mapping::BUILTINS,
+    multisort::BUILTINS,
     objects::BUILTINS,
+    output::BUILTINS,
+    pure::BUILTINS,
     runtime::BUILTINS,
+    sets::BUILTINS,
     sorting::BUILTINS,
     stacks::BUILTINS,
     streams::BUILTINS,

@@ -26,7 +26,7 @@ const NUMERIC: i64 = 1;
 pub const STRING: i64 = 2;
 const LOCALE: i64 = 5;
 const NATURAL: i64 = 6;
-const IGNORES_CASE: i64 = 8;
+pub const IGNORES_CASE: i64 = 8;
 
 /// What is compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -184,6 +184,9 @@ fn by_callback(vm: &mut Vm, arguments: &Arguments, part: Part) -> Value {
 }
 
 fn ask(vm: &mut Vm, callback: &Callback, left: Value, right: Value) -> Value {
+    if vm.version.lends_elements_to_callbacks() {
+        return callback.call(vm, &[left, right]);
+    }
     let pair = [left, right].map(|value| vm.heap.share(value));
     let answer = callback.call(vm, &pair);
     pair.into_iter().rev().for_each(|value| vm.release(value));

@@ -22,6 +22,12 @@ impl Vm<'_> {
         match (self.heap.deref(left).or_null(), self.heap.deref(right).or_null()) {
             (Int(left), Int(right)) => left.cmp(&right) as i64,
             (Float(left), Float(right)) => left.partial_cmp(&right).map_or(UNORDERED, |order| order as i64),
+            (Array(left), Array(right)) if left != right && self.version.holds_compared_arrays() => {
+                let held = [left, right].map(|array| self.heap.share(Array(array)));
+                let order = self.compare_tables(left, right, false);
+                held.into_iter().for_each(|array| self.release(array));
+                order
+            }
             (Array(left), Array(right)) => self.compare_tables(left, right, false),
             (Object(left), Object(right)) => self.compare_objects(left, right),
             (Object(_), Null) => 1,

@@ -28,7 +28,7 @@ pub(super) enum Written {
 }
 
 impl Vm<'_> {
-    pub(super) fn check_modelled(&mut self, property: &Property) {
+    pub fn check_modelled(&mut self, property: &Property) {
         let restricts_set = property.modifiers.intersects(Modifiers::PRIVATE_SET | Modifiers::PROTECTED_SET);
         if property.modifiers.contains(Modifiers::HOOKED) {
             self.unsupported("property hooks");
