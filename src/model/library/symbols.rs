@@ -136,8 +136,7 @@ fn import(vm: &mut Vm, symbols: Id, name: Id, element: Place, binds: bool) -> bo
         vm.put(variable, reference);
     } else {
         let value = vm.heap.share_value(vm.heap.get(element));
-        let (_, old) = vm.store(variable, value, false, false);
-        vm.release(old);
+        vm.assign_checked(variable, value, false);
     }
     true
 }

@@ -32,7 +32,7 @@ fn construct(vm: &mut Vm, arguments: &Arguments, fields: &[&str]) -> Value {
     for (&name, &value) in fields.iter().zip(arguments.rest(0)) {
         if value.is_set() && (name, value) != ("code", Value::Int(0)) {
             let (slot, value) = (vm.exception_slot(arguments.this(), name), vm.heap.share(value));
-            vm.assign_checked(slot, value);
+            vm.assign_checked(slot, value, vm.is_caller_strict());
         }
     }
     Value::Null

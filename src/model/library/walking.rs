@@ -41,7 +41,8 @@ fn move_pointer(table: &mut Table, step: Move) {
 }
 
 fn has_plain_properties(vm: &mut Vm, object: Id) -> bool {
-    let is_plain = matches!(vm.class_of(object).family, Family::Plain | Family::Throwable);
+    let is_plain =
+        matches!(vm.class_of(object).family, Family::Plain | Family::Throwable | Family::Closure | Family::Generator);
     if !is_plain {
         vm.unsupported("walking the properties of an internal object");
     }

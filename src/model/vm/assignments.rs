@@ -54,10 +54,12 @@ impl Vm<'_> {
         (Place::Referent(reference), old)
     }
 
-    /// Takes a value into the slot of an argument passed by reference.
-    pub fn assign_checked(&mut self, place: Place, value: Value) {
-        let (_, old) = self.store(place, value, false, self.is_caller_strict());
-        self.release(old);
+    /// Takes a value into a slot as library functions do: the old value is released while it is still in place.
+    pub fn assign_checked(&mut self, place: Place, value: Value, is_strict: bool) {
+        let constraints = self.constraints(self.heap.get(place));
+        let Some(fitted) = self.fit_reference(&constraints, value, is_strict) else { return self.release(value) };
+        self.vacate(self.heap.deref_place(place));
+        self.heap.overwrite(place, fitted);
     }
 
     /// Gives the op its result and releases the value that was replaced, in this version's order.

@@ -31,11 +31,17 @@ impl Vm<'_> {
 
     /// After an internal function, or for a call that never happens. The arguments buffer no roots.
     pub(super) fn release_call(&mut self, call: Call) {
+        self.release_call_and(call, Value::Undefined);
+    }
+
+    /// A result that nobody wants goes after the arguments, and before `$this`.
+    fn release_call_and(&mut self, call: Call, unwanted: Value) {
         call.arguments.into_iter().for_each(|argument| self.release_temporary(argument));
         let held =
             [call.named, call.callee.this.filter(|_| call.holds_this), call.callee.closure, call.callee.missing_method];
         let [named, others @ ..] = held;
         self.release_temporary(named.map_or(Value::Undefined, Value::Array));
+        self.release(unwanted);
         others.into_iter().flatten().for_each(|id| self.release(Value::Object(id)));
     }
 
@@ -157,6 +163,13 @@ impl Vm<'_> {
             with_stack(|| if self.frame().code.is_some() { self.execute() } else { Flow::Return(library::call(self)) });
         let Some(frame) = self.frames.pop().filter(|_| self.halt.is_none()) else { return Value::Undefined };
         match result {
+            Flow::Return(result) if frame.code.is_none() => {
+                let (wanted, unwanted) =
+                    if wants_result { (result, Value::Undefined) } else { (Value::Undefined, result) };
+                self.heap.drop_block(frame.block);
+                self.release_call_and(frame.call, unwanted);
+                wanted
+            }
             Flow::Return(result) => {
                 self.leave(frame);
                 result
@@ -210,10 +223,6 @@ impl Vm<'_> {
 
     /// The frame is gone before its variables are released, so their destructors see only the caller.
     fn leave(&mut self, frame: Frame) {
-        if frame.code.is_none() {
-            self.heap.drop_block(frame.block);
-            return self.release_call(frame.call);
-        }
         self.release_variables(&frame);
         self.heap.drop_block(frame.block);
         let Call { callee, arguments, named, holds_this, .. } = frame.call;

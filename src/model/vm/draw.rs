@@ -293,7 +293,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         let declared = if frame.code.is_some() { frame.routine().parameter_count() } else { 0 };
         self.call(&frame.call, declared as u32, &frame.call.arguments);
         self.temporaries(frame);
-        for (depth, call) in frame.pending.iter().rev().enumerate() {
+        for (depth, call) in frame.pending.iter().rev().enumerate().filter(|_| !frame.is_unwinding) {
             let is_unpacking =
                 depth == 0 && frame.op().is_some_and(|op| matches!(op.opcode, Opcode::SendUnpack | Opcode::SendArray));
             self.call(call, 0, if is_unpacking { &[] } else { &call.arguments });

@@ -88,7 +88,8 @@ impl Vm<'_> {
         let mark = |vm: &mut Self, is_unwinding| {
             vm.frames.last_mut().map(|frame| std::mem::replace(&mut frame.is_unwinding, is_unwinding))
         };
-        let was_unwinding = mark(self, earlier.is_some()).unwrap_or(false);
+        let was_unwinding = self.frames.last().is_some_and(|frame| frame.is_unwinding);
+        mark(self, was_unwinding || earlier.is_some());
         work(self);
         mark(self, was_unwinding);
         match (self.exception, earlier) {

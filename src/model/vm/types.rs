@@ -165,6 +165,13 @@ impl Vm<'_> {
                     holders = text![self.typed_label(&constraints[0]), " and ", holders, reason];
                 }
                 self.throw_type_error(text!["Cannot assign ", self.describe(value), " to reference held by ", holders]);
+                // A conversion is tried on a copy, whose release makes the value a possible root.
+                let mask = property.declared_type.as_ref().map_or(TypeMask::empty(), |declared| declared.mask);
+                let converts = mask.intersects(TypeMask::INT | TypeMask::FLOAT | TypeMask::STRING)
+                    || mask.contains(TypeMask::BOOL);
+                if let Some(id) = self.heap.counted(value).filter(|_| converts && !is_strict) {
+                    self.suspect(id);
+                }
                 self.release(agreed.flatten().unwrap_or_default());
                 return None;
             }

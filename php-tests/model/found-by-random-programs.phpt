@@ -1,0 +1,28 @@
+--TEST--
+Scripts on which the model once diverged agree
+--FILE--
+<?php
+$loud = 'class Loud { function __construct($x = 0) {} function __destruct() { echo "gone"; } }';
+$scripts = [
+    'folding a spread buffers an inner literal' => 'function never_called() { return [0, ...[[1]]]; } $a = 1;',
+    'destructors run after an uncaught error' => "$loud \$a = new Loud; missing();",
+    'a counted string names a dynamic property' => '$o = new stdClass; $n = 1; $o->{"p$n"} = 1;',
+    'a destructor sees an array that is being freed' => "$loud \$a = [1, new Loud]; \$a = null;",
+    'a typed reference buffers what it rejects' => 'class A { public int $n = 0; } $a = new A; $n = &$a->n; $list = range(1, 2);
+        try { $n = $list; } catch (TypeError) {}',
+    'extract() releases the old value first' => "$loud \$a = new Loud; extract(['a' => 1]);",
+    'an unwanted result goes before the closure' => 'class A { function __call($name, $all) { return $this; } }
+        $a = new A; $f = $a->any(...); gc_collect_cycles(); $f(1);',
+    'a call is abandoned while a destructor runs' => "$loud try { new Loud([new Loud, missing()]); } catch (Error) {}",
+    'a generator is closed while its loop unwinds' => "$loud function g(\$x) { try { yield; } finally { echo 1; } }
+        try { foreach (g(new Loud) as \$x) { missing(); } } catch (Error) {}",
+    'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
+];
+foreach ($scripts as $name => $code) {
+    $verdict = ZvalScope\verify("<?php $code");
+    echo $verdict->outcome === ZvalScope\Outcome::Agrees ? '' : "$name $verdict\n";
+}
+echo "done\n";
+?>
+--EXPECT--
+done
