@@ -1,6 +1,6 @@
 <?php
 
-/** Times explain() in each format against verify(), whose comparison it includes, and svg() against scope()->text(). */
+/** Times explain() against verify(), whose comparison it includes, and a scope's svg() against its text(). */
 
 declare(strict_types=1);
 
@@ -16,7 +16,15 @@ function milliseconds(callable $work, int $rounds = 3): float
 }
 
 $lesson = fn (string $number): string => file_get_contents(glob(__DIR__ . "/../examples/$number-*.php")[0]);
-$loop = "<?php\n\$a = [[0], new stdClass];\nfor (\$i = 0; \$i < 2500; \$i++) {\n\$b = \$a;\n\$b[0][0] = \$i;\n\$a = \$b;\n}";
+$loop = <<<'PHP'
+    <?php
+    $a = [[0], new stdClass];
+    for ($i = 0; $i < 2500; $i++) {
+        $b = $a;
+        $b[0][0] = $i;
+        $a = $b;
+    }
+    PHP;
 $scripts = [
     'lesson 13' => [$lesson('13'), 25],
     'lesson 15' => [$lesson('15'), 25],
@@ -34,18 +42,27 @@ foreach ($scripts as $name => [$code, $passes]) {
     }
     $verify = milliseconds(fn () => ZvalScope\verify($code));
     $times = array_map(fn (string $format) => milliseconds(fn () => $explain()->$format()), ['text', 'json', 'html']);
-    vprintf("%-22s %6d %9.1f %9.1f %9.1f %9.1f %6.1fx\n", [$name, count($story->steps), $verify, ...$times, $times[0] / $verify]);
+    $row = [$name, count($story->steps), $verify, ...$times, $times[0] / $verify];
+    vprintf("%-22s %6d %9.1f %9.1f %9.1f %9.1f %6.1fx\n", $row);
 }
 
-$chromium = trim((string) shell_exec('command -v chromium'));
-if ($chromium !== '') {
+/** From the start of navigation until the first step is laid out. */
+function opening(string $page): float
+{
     $file = sys_get_temp_dir() . '/zvalscope-bench-' . getmypid() . '.html';
-    $page = ZvalScope\explain($loop, passes: 10_000)->html();
     file_put_contents($file, "$page<script>document.body.offsetHeight; document.title = performance.now()</script>");
-    $dom = shell_exec("$chromium --headless --no-sandbox --dump-dom " . escapeshellarg($file) . ' 2>/dev/null');
+    $command = 'chromium --headless --no-sandbox --dump-dom ' . escapeshellarg($file) . ' 2>/dev/null';
+    $times = array_map(fn () => (float) explode('<title>', shell_exec($command), 2)[1], range(1, 3));
     unlink($file);
-    preg_match('~<title>([\d.]+)~', (string) $dom, $found);
-    printf("\nThe page of 10,000 steps (%.1f MB) opens in Chromium in %.0f ms.\n", strlen($page) / 2 ** 20, $found[1]);
+    return min($times);
+}
+
+if (shell_exec('command -v chromium')) {
+    printf("\n%-22s %9s %9s\n", 'opening in Chromium', 'MB', 'ms');
+    foreach (['10 steps' => $lesson('13'), '10,000 steps' => $loop] as $name => $code) {
+        $page = ZvalScope\explain($code, passes: 10_000)->html();
+        printf("%-22s %9.2f %9.0f\n", $name, strlen($page) / 2 ** 20, opening($page));
+    }
 }
 
 function scopeOf(mixed $value): ZvalScope\Graph
@@ -56,5 +73,6 @@ function scopeOf(mixed $value): ZvalScope\Graph
 printf("\n%-22s %9s %9s\n", 'milliseconds', 'text()', 'svg()');
 foreach ([3, 30, 100_000] as $count) {
     $graph = scopeOf(array_map(fn (int $id): object => (object) ['id' => $id, 'name' => "user $id"], range(1, $count)));
-    printf("%-22s %9.3f %9.3f\n", "scope of $count objects", milliseconds($graph->text(...), 50), milliseconds($graph->svg(...), 50));
+    $times = [milliseconds($graph->text(...), 50), milliseconds($graph->svg(...), 50)];
+    printf("%-22s %9.3f %9.3f\n", "$count objects", ...$times);
 }

@@ -3,8 +3,6 @@
 //! Holders stand in the first column, and a value to the right of what holds it. All scenes are laid out
 //! together, so a card is given at once the room that it will ever need.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
@@ -21,7 +19,7 @@ pub const MARGIN: i32 = 16;
 const GUTTER: i32 = 48;
 /// The space between two cards of a column, where arrows pass.
 const GAP: i32 = 22;
-const COLUMNS: usize = 5;
+const COLUMNS: usize = 7;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Place {
@@ -88,7 +86,7 @@ fn card_width(shown: &Shown) -> i32 {
 
 pub fn lay_out(scenes: &[Scene]) -> Vec<Layout> {
     let (mut tenancies, casts) = tenancies(scenes);
-    let depths = longest_paths(&tenancies).unwrap_or_else(|| shortest_paths(&tenancies));
+    let depths = longest_paths(&tenancies).unwrap_or_else(|| shortest_paths(scenes, &casts, tenancies.len()));
     for (tenancy, depth) in tenancies.iter_mut().zip(depths) {
         tenancy.column = depth.min(COLUMNS - 1);
     }
@@ -183,25 +181,20 @@ fn longest_paths(tenancies: &[Tenancy]) -> Option<Vec<usize>> {
     depths.iter().all(|&depth| depth < COLUMNS).then_some(depths)
 }
 
-/// Puts each value past the nearest card that ever points at it.
-fn shortest_paths(tenancies: &[Tenancy]) -> Vec<usize> {
-    let mut depths: Vec<_> = tenancies.iter().map(|tenancy| tenancy.is_holder.then_some(0)).collect();
-    let mut queue: VecDeque<_> = (0..tenancies.len()).filter(|&index| tenancies[index].is_holder).collect();
-    for stray in 0..tenancies.len() {
-        while let Some(index) = queue.pop_front() {
-            for &target in &tenancies[index].targets {
-                if depths[target].is_none() {
-                    depths[target] = depths[index].map(|depth| depth + 1);
-                    queue.push_back(target);
-                }
-            }
+/// Puts each value as far from the holders as its shortest path ever is. A scene's cards are listed breadth first.
+fn shortest_paths(scenes: &[Scene], casts: &[Vec<usize>], tenancies: usize) -> Vec<usize> {
+    let mut furthest = vec![0; tenancies];
+    for (scene, cast) in scenes.iter().zip(casts) {
+        let mut depths: Vec<_> = scene.cards.iter().map(|shown| shown.card.is_holder().then_some(0)).collect();
+        for (from, _, to) in scene.arrows() {
+            let depth = *depths[from].get_or_insert(1);
+            depths[to].get_or_insert(depth + 1);
         }
-        if depths[stray].is_none() {
-            depths[stray] = Some(1);
-            queue.push_back(stray);
+        for (&index, depth) in cast.iter().zip(depths) {
+            furthest[index] = furthest[index].max(depth.unwrap_or(1));
         }
     }
-    depths.into_iter().flatten().collect()
+    furthest
 }
 
 /// Finds room for the cards that are new in a scene, from left to right.

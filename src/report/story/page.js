@@ -33,6 +33,16 @@ function noteItem(note, caption) {
     return element('li', note.topic, element('span', 'topic', note.topic), element('span', 'text', ...parts));
 }
 
+// Scrolls a large picture to a change, unless one is in sight already.
+function reveal(canvas) {
+    const view = canvas.getBoundingClientRect();
+    const changes = [...canvas.querySelectorAll('.outline.changed, .mark, .news')].map(shape => shape.getBoundingClientRect());
+    const isInSight = area => area.top >= view.top && area.bottom <= view.bottom && area.left >= view.left && area.right <= view.right;
+    if (changes.length > 0 && !changes.some(isInSight)) {
+        canvas.scrollBy(changes[0].left - view.left - view.width / 3, changes[0].top - view.top - view.height / 3);
+    }
+}
+
 // Returns a function that shows one frame of the film in the pane.
 function projector(film, pane) {
     const part = selector => pane.querySelector(selector);
@@ -57,6 +67,7 @@ function projector(film, pane) {
         Object.assign(part('.check'), { className: `check ${check}`, textContent: label, title: CHECKS[check] });
         part('.notes').replaceChildren(...caption.notes.map(note => noteItem(note, caption)));
         part('.notes').scrollTop = 0;
+        reveal(part('.canvas'));
     };
 }
 
