@@ -16,6 +16,10 @@ $scripts = [
     'a call is abandoned while a destructor runs' => "$loud try { new Loud([new Loud, missing()]); } catch (Error) {}",
     'a generator is closed while its loop unwinds' => "$loud function g(\$x) { try { yield; } finally { echo 1; } }
         try { foreach (g(new Loud) as \$x) { missing(); } } catch (Error) {}",
+    'a failed operator writes to a typed reference' => 'class A { public int $n = 1; public array $l = []; public string $s = "s"; }
+        $a = new A; foreach ($a as &$x) { try { $x += new A; } catch (TypeError $e) {} }',
+    'literals are released in their order' => "$loud \$p = new Loud; function f() { gc_collect_cycles(); }
+        [\$a, \$x] = [1, [2]]; count([[3], \$p, f()]);",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {

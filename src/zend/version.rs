@@ -132,6 +132,8 @@ differences! {
     dumps_array_layout: 804,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
+    /// A failed `+=` or the like resets a typed reference only where its type has `int` or `float`.
+    resets_only_numbers: 805,
     /// The object is held while `__unset` runs.
     unset_holds_object: 805,
     /// A fatal error takes a backtrace, and prints it.

@@ -181,12 +181,33 @@ impl Vm<'_> {
             let result = self.binary(operator, self.heap.get(place), operand);
             match result.is_defined().then(|| self.fit_restrictions(&properties, is_reference, result)).flatten() {
                 Some(result) => self.put(place, result),
+                None if is_reference && !result.is_defined() => self.store_failed_result(place, &properties),
                 None => self.release(result),
             }
         }
         if is_used(op.result) {
             self.finish_shared(op, self.heap.get(place));
         }
+    }
+
+    /// When the operator throws, the engine still offers the missing result to a typed reference, which may convert it.
+    fn store_failed_result(&mut self, place: Place, properties: &[Rc<Property>]) {
+        let resets_all = !self.version.resets_only_numbers();
+        let mut reset = Value::Undefined;
+        for property in properties {
+            let declared = property.declared_type.as_ref().filter(|_| !self.is_strict());
+            reset = match declared.map_or(TypeMask::empty(), |declared| declared.mask) {
+                mask if mask.contains(TypeMask::INT) => Value::Int(0),
+                mask if mask.contains(TypeMask::FLOAT) => Value::Float(0.0),
+                mask if mask.contains(TypeMask::STRING) && resets_all => self.interned(""),
+                mask if mask.contains(TypeMask::BOOL) && resets_all => Value::Bool(false),
+                _ => {
+                    let holder = self.typed_label(property);
+                    return self.throw_type_error(text!["Cannot assign null to reference held by ", holder]);
+                }
+            };
+        }
+        self.put(place, reset);
     }
 
     pub(super) fn op_assign_op(&mut self, op: &Op) {

@@ -98,7 +98,7 @@ impl Vm<'_> {
     pub fn absorb_news(&mut self) {
         let News { literals, mut holds, roots, classes, diagnostics } = self.host.take_news();
         literals.into_iter().for_each(|literal| self.load_counted(literal));
-        holds.sort_by_key(|&(_, change)| -change);
+        holds.sort_by_key(|&(_, change)| change < 0);
         for (literal, change) in holds {
             let value = self.program.literals[&literal];
             (0..change).for_each(|_| _ = self.heap.share(value));
