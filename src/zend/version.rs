@@ -132,6 +132,10 @@ differences! {
     dumps_array_layout: 804,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
+    /// A user constant holds the name of its file.
+    constants_hold_their_file: 805,
+    /// A library function nulls a variable before the destructor of its old value runs.
+    nulls_before_destructing: 805,
     /// A failed `+=` or the like resets a typed reference only where its type has `int` or `float`.
     resets_only_numbers: 805,
     /// The object is held while `__unset` runs.

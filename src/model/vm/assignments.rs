@@ -54,11 +54,16 @@ impl Vm<'_> {
         (Place::Referent(reference), old)
     }
 
-    /// Takes a value into a slot as library functions do: the old value is released while it is still in place.
+    /// Takes a value into a slot as library functions do: the old value is released before the new one is there.
     pub fn assign_checked(&mut self, place: Place, value: Value, is_strict: bool) {
         let constraints = self.constraints(self.heap.get(place));
         let Some(fitted) = self.fit_reference(&constraints, value, is_strict) else { return self.release(value) };
-        self.vacate(self.heap.deref_place(place));
+        let slot = self.heap.deref_place(place);
+        if self.version.nulls_before_destructing() {
+            self.put(slot, Value::Null)
+        } else {
+            self.vacate(slot)
+        }
         self.heap.overwrite(place, fitted);
     }
 

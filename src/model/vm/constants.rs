@@ -47,6 +47,9 @@ impl Vm<'_> {
         if let Some(plain) = self.heap.counted(value).is_none().then(|| self.plain(value)).flatten() {
             self.host.define(name, &plain);
         }
+        if let Some(file) = self.file().filter(|_| self.version.constants_hold_their_file()) {
+            self.heap.hold(file);
+        }
         self.constants.insert(normalize(name), (name.to_vec(), value));
         true
     }
