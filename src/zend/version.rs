@@ -106,6 +106,8 @@ differences! {
     holds_compared_arrays: 805,
     /// `array_map` over several empty arrays gives one that is not packed.
     allocates_zipped_arrays_lazily: 803,
+    /// `array_multisort` holds its arrays while it sorts, so they become possible roots.
+    holds_multisorted_arrays: 805,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

@@ -32,6 +32,9 @@ fn count(vm: &mut Vm, arguments: &Arguments) -> Value {
     match (arguments.get(0), arguments.int(1).unwrap_or(0)) {
         (_, ..0 | 2..) => arguments.reject(vm, "ValueError", 1, "must be either COUNT_NORMAL or COUNT_RECURSIVE"),
         (Value::Object(map), _) if vm.class_of(map).family == Family::WeakMap => Value::Int(vm.weak_count(map).into()),
+        (Value::Object(object), _) if vm.is_wrapper(object) && !vm.overrides(object, &["count"]) => {
+            Value::Int(length(vm, vm.wrapped_array(object)) as i64)
+        }
         (Value::Object(object), _) => {
             let answer = vm.call_method(object, "count", &[]);
             let count = vm.int_of(answer.or_null());

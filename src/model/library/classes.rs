@@ -32,6 +32,7 @@ pub const BUILTINS: Builtins = &[
     ("property_exists", property_exists),
     ("get_object_vars", get_object_vars),
     ("get_mangled_object_vars", |vm, arguments| {
+        vm.refuse_wrapper(arguments.id(0));
         let (class, table) = (vm.class_of(arguments.id(0)), vm.property_table(arguments.id(0)));
         Value::Array(vm.names_to_array(table, !class.class.slots.is_empty() || class.family != Family::Plain))
     }),
@@ -135,6 +136,7 @@ fn property_exists(vm: &mut Vm, arguments: &Arguments) -> Value {
 /// An object with nothing but dynamic properties shares its table with the result.
 fn get_object_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
     let object = arguments.id(0);
+    vm.refuse_wrapper(object);
     let (class, table) = (vm.class_of(object), vm.property_table(object));
     if class.class.slots.is_empty() {
         return Value::Array(vm.names_to_array(table, class.family != Family::Plain));

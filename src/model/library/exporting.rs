@@ -44,7 +44,10 @@ fn export_container(vm: &mut Vm, container: Value, id: Id, depth: usize, out: &m
         Some(class) if class.name() == b"SensitiveParameterValue" || class.family == Family::WeakMap => {
             Heap::EMPTY_ARRAY
         }
-        Some(_) => vm.property_table(id),
+        Some(_) => {
+            vm.refuse_wrapper(id);
+            vm.property_table(id)
+        }
     };
     let (opening, closing) = match &class {
         None => (text!["array (\n"], ")"),

@@ -27,6 +27,7 @@ mod tables;
 mod throwables;
 mod types;
 mod walking;
+mod wrappers;
 
 pub use arguments::Arguments;
 pub use throwables::stack_text;
@@ -63,7 +64,11 @@ const TABLES: &[Builtins] = &[
     throwables::BUILTINS,
     types::BUILTINS,
     walking::BUILTINS,
+    wrappers::BUILTINS,
 ];
+
+/// Classes that declare the same methods as another.
+const TWINS: [(&str, &str); 2] = [("error::", "exception::"), ("arrayiterator::", "arrayobject::")];
 
 /// The functions that leave nothing allocated but values of known size.
 const ACCOUNTED: &[&str] = &["memory_get_usage", "str_repeat", "range", "array_fill", "count", "strlen"];
@@ -79,9 +84,8 @@ pub struct State {
 
 pub fn find(name: &[u8]) -> Option<Builtin> {
     let lookup = |name: &[u8]| TABLES.iter().copied().flatten().find(|entry| entry.0.as_bytes() == name);
-    // `Error` declares the same methods as `Exception`.
-    let twin = name.strip_prefix(b"error::").map(|method| [b"exception::", method].concat());
-    lookup(twin.as_deref().unwrap_or(name)).map(|entry| entry.1)
+    let twin = TWINS.iter().find_map(|(class, twin)| Some(text![twin, name.strip_prefix(class.as_bytes())?]));
+    lookup(name).or_else(|| lookup(&twin?)).map(|entry| entry.1)
 }
 
 /// For an internal class whose parent, if any, is plain.
@@ -92,6 +96,7 @@ pub fn family_of(class: &[u8]) -> Family {
         b"Generator" => Family::Generator,
         b"WeakReference" => Family::WeakReference,
         b"WeakMap" => Family::WeakMap,
+        b"ArrayObject" | b"ArrayIterator" => Family::ArrayWrapper,
         b"stdClass" | b"SensitiveParameterValue" => Family::Plain,
         _ => Family::Unmodelled,
     }

@@ -84,10 +84,17 @@ fn multisort(vm: &mut Vm, arguments: &Arguments) -> Value {
         vm.throw_new("ValueError", text!["Array sizes are inconsistent"]);
         return Value::Undefined;
     }
+    if count == 0 {
+        return Value::Bool(true);
+    }
+    let arrays = columns.iter().map(|column| Value::Array(column.array));
+    let held: Vec<_> = arrays.filter(|_| vm.version.holds_multisorted_arrays()).collect();
+    held.iter().for_each(|&array| _ = vm.heap.share(array));
     let mut rows = Rows { vm, columns: &columns, ranks: (0..count).collect() };
     hybrid_sort::sort(&mut rows, 0..count);
     let ranks = rows.ranks;
-    if count == 0 || vm.has_failed() {
+    held.into_iter().for_each(|array| vm.release(array));
+    if vm.has_failed() {
         return Value::Bool(true);
     }
     for Column { array, entries, .. } in columns {

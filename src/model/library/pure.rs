@@ -8,6 +8,7 @@ macro_rules! rules {
 }
 
 pub const BUILTINS: Builtins = rules! {
+    power: "pow";
     // These give no string.
     fresh: "abs" "ceil" "floor" "round" "intdiv" "fdiv" "fmod" "sqrt" "exp" "log" "log10" "sin" "cos" "tan" "asin"
         "acos" "atan" "atan2" "hypot" "pi" "deg2rad" "rad2deg" "is_nan" "is_finite" "is_infinite" "bindec" "hexdec"
@@ -46,6 +47,11 @@ fn call(vm: &mut Vm, arguments: &Arguments, may_return: bool, fresh_from: usize)
         Some(Plain::String(text)) if text.len() < fresh_from => vm.interned(text),
         other => other.map_or(Value::Undefined, |scalar| vm.scalar(scalar)),
     }
+}
+
+/// It is the operator, whose errors name objects too.
+fn power(vm: &mut Vm, arguments: &Arguments) -> Value {
+    vm.binary(Opcode::Pow, arguments.get(0), arguments.get(1))
 }
 
 fn fresh(vm: &mut Vm, arguments: &Arguments) -> Value {

@@ -40,6 +40,9 @@ impl Vm<'_> {
 
     /// Perhaps a reference. Undefined if it throws.
     pub(super) fn read_dimension(&mut self, object: Id, offset: Option<Value>, access: Access) -> Value {
+        if self.has_wrapped_elements(object) {
+            return self.read_wrapped(object, offset, access);
+        }
         if self.is_weak_map(object) {
             let entry = self.weak_entry(object, offset, access);
             return entry.map_or(Value::Undefined, |entry| self.heap.share(self.heap.get(entry)));
@@ -52,13 +55,20 @@ impl Vm<'_> {
         })
     }
 
-    /// Gives up what [`Self::read_dimension`] gave. The engine only borrows the entry of a `WeakMap`.
+    /// Gives up what [`Self::read_dimension`] gave. The engine only borrows the entry of a `WeakMap` or wrapper.
     pub(super) fn release_read(&mut self, object: Id, value: Value) {
-        if self.is_weak_map(object) { self.release_temporary(value) } else { self.release(value) }
+        if self.is_weak_map(object) || self.is_wrapper(object) {
+            self.release_temporary(value)
+        } else {
+            self.release(value)
+        }
     }
 
     /// For a write that goes on into the element.
     pub(super) fn fetch_dimension(&mut self, object: Id, offset: Option<Value>, access: Access) -> Value {
+        if self.is_wrapper(object) {
+            return self.unsupported("a write into an element of an ArrayObject or ArrayIterator");
+        }
         if self.is_weak_map(object) {
             let Some(entry) = self.weak_entry(object, offset, access) else { return Value::Undefined };
             let value = self.heap.get(entry);
@@ -90,7 +100,10 @@ impl Vm<'_> {
         }
     }
 
-    pub(super) fn write_dimension(&mut self, object: Id, offset: Option<Value>, value: Value) {
+    pub fn write_dimension(&mut self, object: Id, offset: Option<Value>, value: Value) {
+        if self.has_wrapped_elements(object) {
+            return self.write_wrapped(object, offset, value);
+        }
         if self.is_weak_map(object) {
             return self.set_weak_entry(object, offset, value);
         }
@@ -100,6 +113,9 @@ impl Vm<'_> {
     }
 
     pub(super) fn unset_dimension(&mut self, object: Id, offset: Value) {
+        if self.has_wrapped_elements(object) {
+            return self.remove_wrapped(object, offset);
+        }
         if self.is_weak_map(object) {
             return self.remove_weak_entry(object, offset);
         }
@@ -109,8 +125,13 @@ impl Vm<'_> {
     }
 
     pub fn has_dimension(&mut self, object: Id, offset: Value, must_be_true: bool) -> bool {
-        if self.is_weak_map(object) {
-            let value = self.weak_entry(object, Some(offset), Access::Probe).map(|entry| self.heap.get(entry));
+        if self.is_weak_map(object) || self.has_wrapped_elements(object) {
+            let entry = if self.is_weak_map(object) {
+                self.weak_entry(object, Some(offset), Access::Probe)
+            } else {
+                self.find_wrapped(object, offset)
+            };
+            let value = entry.map(|entry| self.heap.get(entry));
             return value.is_some_and(|value| if must_be_true { self.is_true(value) } else { value.is_set() });
         }
         self.with_offset(object, Some(offset), |vm, offset| {

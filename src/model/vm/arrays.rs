@@ -140,6 +140,7 @@ impl Vm<'_> {
     /// An object with nothing but dynamic properties shares its table with the array.
     fn object_to_array(&mut self, object: Id) -> Id {
         let class = self.class_of(object);
+        self.refuse_wrapper(object);
         if class.family == Family::WeakMap || class.name() == b"SensitiveParameterValue" {
             return Heap::EMPTY_ARRAY;
         }

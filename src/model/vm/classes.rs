@@ -21,6 +21,8 @@ pub enum Family {
     Generator,
     WeakReference,
     WeakMap,
+    /// `ArrayObject` and `ArrayIterator`.
+    ArrayWrapper,
     IteratorWrapper,
     /// An internal class whose state the model does not have.
     Unmodelled,

@@ -79,6 +79,7 @@ impl Vm<'_> {
         if class.id() != self.heap.object(right).class || class.is(Modifiers::ENUM) {
             return UNORDERED;
         }
+        self.refuse_wrapper(left);
         if class.family == Family::Closure {
             return if self.closures[&left].is_same_callable(&self.closures[&right]) { 0 } else { UNORDERED };
         }

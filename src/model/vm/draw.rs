@@ -396,6 +396,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
                 self.named(Label::Weak, b"key", Value::Object(key));
                 self.edge(Label::WeakMapValue, value);
             }
+        } else if let Some(wrapper) = vm.wrappers.get(&object) {
+            self.internal("storage", wrapper.storage);
         } else if family == Family::IteratorWrapper {
             let counted = vm.iterator_holds(object).into_iter().filter(|&value| vm.heap.counted(value).is_some());
             counted.for_each(|value| self.internal("internal state", value));

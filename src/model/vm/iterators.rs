@@ -15,6 +15,8 @@ enum Source {
     Methods(Block),
     Generator,
     WeakMap(Cursor),
+    /// An `ArrayIterator`, which keeps its own position.
+    Wrapper,
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +38,9 @@ impl Vm<'_> {
             Family::WeakMap => Source::WeakMap(self.heap.open_cursor(self.weak_table(subject), 0)),
             _ if self.is_instance(subject, "IteratorAggregate") => {
                 return self.nested(|vm| vm.aggregate_iterator(subject, is_by_reference));
+            }
+            Family::ArrayWrapper if !self.overrides(subject, &["rewind", "valid", "key", "current", "next"]) => {
+                Source::Wrapper
             }
             _ if is_by_reference => {
                 self.throw_error(text!["An iterator cannot be used with foreach by reference"]);
@@ -97,6 +102,7 @@ impl Vm<'_> {
         match self.iterations[&iterator] {
             Iteration { subject, source: Source::Methods(current), .. } => self.move_with(subject, current, "rewind"),
             Iteration { subject, source: Source::Generator, .. } => self.rewind_generator(subject),
+            Iteration { subject, source: Source::Wrapper, .. } => self.move_wrapper_to(subject, 0),
             _ => {}
         }
     }
@@ -106,6 +112,7 @@ impl Vm<'_> {
         match source {
             Source::Methods(current) => self.move_with(subject, current, "next"),
             Source::Generator => self.advance_generator(subject),
+            Source::Wrapper => self.advance_wrapper(subject),
             Source::WeakMap(cursor) => {
                 if let Some((table, position)) = self.weak_position(subject, cursor) {
                     self.heap.table_mut(table).cursor_mut(cursor).into_iter().for_each(|at| *at = position + 1);
@@ -119,6 +126,7 @@ impl Vm<'_> {
         match source {
             Source::Methods(_) => self.method_says(subject, "valid", &[]),
             Source::Generator => self.is_generator_valid(subject),
+            Source::Wrapper => self.wrapper_entry(subject).is_some(),
             Source::WeakMap(cursor) => self.weak_position(subject, cursor).is_some(),
         }
     }
@@ -134,6 +142,7 @@ impl Vm<'_> {
                 }
                 Some(place)
             }
+            Source::Wrapper => self.wrapper_entry(subject).map(|entry| entry.1),
             Source::Generator => Some(self.yielder(subject).value()),
             Source::WeakMap(cursor) => self.weak_position(subject, cursor).map(|(table, at)| Place::Element(table, at)),
         }
@@ -155,6 +164,7 @@ impl Vm<'_> {
                 let place = self.yielder(subject).key();
                 self.heap.get(place)
             }
+            Source::Wrapper => self.wrapper_entry(subject).map_or(Value::Null, |entry| entry.0.value()),
             Source::WeakMap(cursor) => {
                 let entry = self.weak_position(subject, cursor).and_then(|(table, at)| self.heap.table(table).at(at));
                 entry.map_or(Value::Null, |(key, _)| Value::Object(self.weak.object_of(key)))
@@ -169,7 +179,9 @@ impl Vm<'_> {
             Some(&Iteration { subject, source: Source::Methods(current), .. }) => {
                 vec![Value::Object(subject), self.heap.get(Place::Slot(current, 0))]
             }
-            Some(&Iteration { subject, source: Source::Generator, .. }) => vec![Value::Object(subject)],
+            Some(&Iteration { subject, source: Source::Generator | Source::Wrapper, .. }) => {
+                vec![Value::Object(subject)]
+            }
             _ => Vec::new(),
         }
     }
@@ -183,7 +195,7 @@ impl Vm<'_> {
                 self.heap.drop_block(block);
             }
             Source::WeakMap(cursor) => self.heap.close_cursor(cursor),
-            Source::Generator => {}
+            Source::Generator | Source::Wrapper => {}
         }
         current.into_iter().chain([subject]).map(Step::Release).collect()
     }

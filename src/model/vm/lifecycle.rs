@@ -36,6 +36,7 @@ pub fn run(host: &mut dyn Host, observer: &mut dyn Observer, fault: Option<Fault
         generators,
         iterations,
         weak,
+        wrappers: FxHashMap::default(),
         autoloaders,
         shutdown_functions,
         library,

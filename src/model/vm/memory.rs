@@ -49,6 +49,10 @@ impl Memory for Vm<'_> {
             Family::Generator => self.generator_holds(object, holds),
             Family::IteratorWrapper => self.iterator_holds(object),
             Family::WeakMap => Vec::new(),
+            Family::ArrayWrapper => {
+                holds.values.extend(self.wrappers.get(&object).and_then(|wrapper| wrapper.storage.id()));
+                return true;
+            }
             _ => return true,
         };
         holds.values.extend(values.into_iter().filter_map(Value::id));

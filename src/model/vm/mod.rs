@@ -49,6 +49,7 @@ mod types;
 mod unwinding;
 mod variables;
 pub mod weak;
+mod wrappers;
 
 use indexmap::IndexMap;
 pub use lifecycle::run;
@@ -140,6 +141,7 @@ pub struct Vm<'a> {
     pub generators: FxHashMap<Id, generators::Generator>,
     iterations: FxHashMap<Id, iterators::Iteration>,
     pub weak: weak::Registry,
+    pub wrappers: FxHashMap<Id, wrappers::Wrapper>,
     pub autoloaders: Vec<Registered>,
     pub shutdown_functions: Vec<Registered>,
     pub library: super::library::State,

@@ -41,6 +41,10 @@ impl Vm<'_> {
         match class.family {
             Family::Throwable => self.stamp(object),
             Family::WeakMap => self.create_weak_map(object),
+            Family::ArrayWrapper => {
+                let storage = self.heap.new_array(Table::default());
+                self.wrap_storage(object, Value::Array(storage));
+            }
             _ => {}
         }
         Some(object)
@@ -114,6 +118,7 @@ impl Vm<'_> {
 
     fn clone_object(&mut self, original: Id) -> Option<Id> {
         let class = self.class_of(original);
+        self.refuse_wrapper(original);
         match class.family {
             Family::Closure => return Some(self.copy_closure(self.closures[&original].clone())),
             Family::WeakMap => return self.clone_weak_map(original),
@@ -206,6 +211,7 @@ impl Vm<'_> {
         let (before, after) = match family {
             Family::Closure => (Vec::new(), self.dismantle_closure(object)),
             Family::Generator => (self.dismantle_generator(object), Vec::new()),
+            Family::ArrayWrapper => (Vec::new(), self.dismantle_wrapper(object)),
             Family::IteratorWrapper => (self.dismantle_iterator(object), Vec::new()),
             Family::WeakReference | Family::WeakMap => (self.dismantle_weak(object), Vec::new()),
             _ => Default::default(),
