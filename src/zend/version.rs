@@ -92,7 +92,7 @@ differences! {
     reuses_temporary_arrays: 803,
     /// `array_shift` moves its result out, so that does not become a possible root.
     shifts_by_moving: 804,
-    /// So does `array_pop`.
+    /// `array_pop` moves its result out, so that does not become a possible root.
     pops_by_moving: 805,
     /// The error for a closed stream names the argument.
     names_closed_streams: 805,
@@ -108,6 +108,8 @@ differences! {
     allocates_zipped_arrays_lazily: 803,
     /// `array_multisort` holds its arrays while it sorts, so they become possible roots.
     holds_multisorted_arrays: 805,
+    /// A collection first takes the live temporaries out of the root buffer.
+    unbuffers_temporaries_first: 805,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

@@ -119,8 +119,11 @@ pub(super) fn buffer(memory: &mut impl Memory, id: Id) {
 pub(super) fn collect_cycles(memory: &mut impl Memory) -> u32 {
     let temporaries = |memory: &_| Memory::temporaries(memory).into_iter().filter_map(Value::id);
     let collector = &memory.heap().collector;
-    if collector.is_running && collector.buffer.count() > 0 {
+    let is_nested = collector.is_running && collector.buffer.count() > 0;
+    if collector.is_running != memory.heap().version.unbuffers_temporaries_first() {
         temporaries(memory).for_each(|id| memory.heap_mut().unbuffer(id));
+    }
+    if is_nested {
         return 0;
     }
     let (mut count, ran_destructors) = run(memory);
