@@ -50,7 +50,7 @@ test-php: build loadable
 
 # With -m, run-tests.php sets USE_ZEND_ALLOC=0 and fails a test about which valgrind has anything to say.
 test-valgrind: provide-build provide-valgrind build loadable
-	VALGRIND_OPTS='--trace-children-skip=*/chrom*,*/node,*/perl,*/callgrind_annotate' $(RUN_TESTS) -d pcre.jit=0 -m $(TESTS)
+	VALGRIND_OPTS='--suppressions=$(CURDIR)/tools/valgrind.supp --trace-children-skip=*/chrom*,*/node,*/perl,*/callgrind_annotate' $(RUN_TESTS) -d pcre.jit=0 -m $(TESTS)
 
 # Status 3 says only that something is unsupported.
 conformance: build loadable
@@ -77,6 +77,7 @@ lint:
 	cargo fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	phpcs
+	phpcs --standard=php-tests/phpcs.xml
 	$(foreach command,$(wildcard bin/*),phpcs --stdin-path=$(command).php - < $(command))
 
 # Under sudo there is usually no cargo, and what `make` has built is installed as it is.

@@ -56,25 +56,24 @@ function find_copies(): array
 
 $code = '<?php $a = range(1, 3); $b = $a; $c = &$b; $c[] = 4;';
 $answer = [look(), search_heap(), find_copies(), opcache_is_script_cached(__FILE__)];
-switch ($_SERVER['QUERY_STRING']) {
-    case 'follow':
-        $answer = [verify($code)->outcome->name, str_contains(explain($code)->html(), '<html'),
-            count(json_decode(explain($code, Engine::Php56)->json())->steps)];
-        break;
-    case 'exit':
-        trace_copies(fn () => exit('left'));
-        // Not reached.
-    case 'exhaust':
-        $kept = snapshot();
-        ini_set('memory_limit', '2M');
-        trace_copies(function (): void {
-            for ($all = [];;) {
-                $all[] = str_repeat('x', 100_000);
-            }
-        });
-        // Not reached.
-    case 'usage':
-        preg_match('/RssAnon:\s+(\d+)/', file_get_contents('/proc/self/status'), $resident);
-        $answer = ['pid' => getmypid(), 'files' => count(scandir('/proc/self/fd')), 'kilobytes' => (int) $resident[1]];
+$query = $_SERVER['QUERY_STRING'];
+if ($query === 'follow') {
+    $answer = [verify($code)->outcome->name, str_contains(explain($code)->html(), '<html'),
+        count(json_decode(explain($code, Engine::Php56)->json())->steps)];
+} elseif ($query === 'exit') {
+    trace_copies(function (): void {
+        exit('left');
+    });
+} elseif ($query === 'exhaust') {
+    $kept = snapshot();
+    ini_set('memory_limit', '2M');
+    trace_copies(function (): void {
+        while (true) {
+            $all[] = str_repeat('x', 100_000);
+        }
+    });
+} elseif ($query === 'usage') {
+    preg_match('/RssAnon:\s+(\d+)/', file_get_contents('/proc/self/status'), $resident);
+    $answer = ['pid' => getmypid(), 'files' => count(scandir('/proc/self/fd')), 'kilobytes' => (int) $resident[1]];
 }
 echo json_encode($answer);
