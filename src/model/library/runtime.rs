@@ -28,14 +28,7 @@ pub const BUILTINS: Builtins = &[
     ("ini_get", |vm, arguments| setting(vm, &String::from_utf8_lossy(&vm.text(arguments.id(0))))),
     ("ini_set", ini_set),
     ("define", define),
-    ("defined", |vm, arguments| {
-        let name = vm.text(arguments.id(0));
-        if name.contains(&b':') {
-            vm.unsupported("defined() on a class constant")
-        } else {
-            Value::Bool(vm.find_constant(&name).is_some())
-        }
-    }),
+    ("defined", defined),
     ("constant", constant),
     ("exit", |vm, arguments| {
         if let Value::String(message) = arguments.get(0) {
@@ -173,6 +166,23 @@ fn constant_array(vm: &mut Vm, array: Id) -> Value {
         Value::Array(copy)
     });
     copied.unwrap_or_else(|| vm.unsupported("define() of an array that contains itself"))
+}
+
+fn defined(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let name = vm.text(arguments.id(0));
+    let Some((class, own)) = bstr::ByteSlice::rsplit_once_str(&name[..], "::") else {
+        return Value::Bool(vm.find_constant(&name).is_some());
+    };
+    let is_relative = [&b"self"[..], b"parent", b"static"].iter().any(|word| class.eq_ignore_ascii_case(word));
+    let (name, scope) = (vm.heap.new_string(class), vm.scope());
+    let class = if is_relative { vm.resolve_class(name, scope) } else { vm.autoload(name) };
+    let constants = class.iter().filter(|class| !class.is(Modifiers::TRAIT)).flat_map(|class| &class.class.constants);
+    let is_defined = constants.filter(|constant| *constant.name == *own).any(|constant| {
+        vm.may_access(constant.modifiers, constant.class, constant.class, scope)
+            && vm.constant_value(constant, own).is_some()
+    });
+    vm.release(Value::String(name));
+    Value::Bool(is_defined)
 }
 
 fn constant(vm: &mut Vm, arguments: &Arguments) -> Value {
