@@ -134,6 +134,10 @@ differences! {
     dumping_buffers_arrays: 805,
     /// `debug_zval_dump` says which arrays are packed.
     dumps_array_layout: 804,
+    /// The object is held while a value is converted for its typed property.
+    holds_object_while_converting: 803,
+    /// A generator counts as running while it advances the iterator of a `yield from`.
+    runs_while_advancing_iterator: 805,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
     /// A user constant holds the name of its file.

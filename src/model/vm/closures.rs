@@ -124,6 +124,7 @@ impl Vm<'_> {
         if let Some(index) = self.program.retained.iter().position(|retained| retained.id == function.id)
             && !self.closures.values().any(|other| other.routine.function.id == function.id)
         {
+            self.function_name(&closure.routine);
             self.host.discard(&self.program.retained.swap_remove(index));
             self.absorb_news();
         }

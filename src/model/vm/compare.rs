@@ -87,7 +87,9 @@ impl Vm<'_> {
             let (left, right) = (self.property_table(left), self.property_table(right));
             return self.compare_tables(left, right, false);
         }
-        self.comparing(left, |vm| {
+        let held =
+            [left, right].map(|object| self.heap.share_if(self.version.holds_compared_values(), Value::Object(object)));
+        let order = self.comparing(left, |vm| {
             let slots = (0..class.class.slots.len() as u32).map(|slot| {
                 let pair = [left, right].map(|object| vm.heap.get(Place::Property(object, slot)));
                 match pair.map(Value::is_defined) {
@@ -97,7 +99,9 @@ impl Vm<'_> {
                 }
             });
             first_difference(slots)
-        })
+        });
+        held.into_iter().for_each(|object| self.release(object));
+        order
     }
 
     fn compare_tables(&mut self, left: Id, right: Id, is_strict: bool) -> i64 {

@@ -99,6 +99,9 @@ impl Vm<'_> {
                 }
                 true
             }),
+            Value::Object(iterator) if self.version.runs_while_advancing_iterator() => {
+                self.inside_generator(object, outer, |vm| vm.yield_next_iterated(slots, iterator)).flatten().is_some()
+            }
             Value::Object(iterator) => {
                 // Traces show the generators, though none of them runs.
                 let callee = Callee::function(Routine::synthetic(b"", None, None, |_, _| Value::Null));

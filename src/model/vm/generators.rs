@@ -155,9 +155,14 @@ impl Vm<'_> {
         Flow::Return(Value::Undefined)
     }
 
-    /// Runs `object`'s frame on behalf of `outer`, until it yields or ends.
-    pub(super) fn run_generator(&mut self, object: Id, outer: Id, start: impl FnOnce(&mut Self) -> Flow) {
-        let Some(mut frame) = self.generator(object).frame.take() else { return };
+    /// Does `work` with `object`'s frame on the stack, on behalf of `outer`. `None` if it has no frame.
+    pub(super) fn inside_generator<T>(
+        &mut self,
+        object: Id,
+        outer: Id,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let mut frame = self.generator(object).frame.take()?;
         if self.frames.len() >= limits::CALL_DEPTH {
             self.refuse(format!("calls are nested more than {} deep", limits::CALL_DEPTH));
         }
@@ -165,12 +170,22 @@ impl Vm<'_> {
         frame.has_result = false;
         self.frames.push(frame);
         self.generator(object).is_running = true;
-        let flow = start(self);
-        let flow = with_stack(|| self.execute_after(flow));
+        let result = work(self);
         self.generator(object).is_running = false;
-        match (self.frames.pop(), flow) {
-            (Some(frame), Flow::Return(_)) => self.close_frame(object, frame, true),
-            (frame, _) => self.generator(object).frame = frame,
+        self.generator(object).frame = self.frames.pop();
+        Some(result)
+    }
+
+    /// Runs `object` until it yields or ends.
+    pub(super) fn run_generator(&mut self, object: Id, outer: Id, start: impl FnOnce(&mut Self) -> Flow) {
+        let flow = self.inside_generator(object, outer, |vm| {
+            let flow = start(vm);
+            with_stack(|| vm.execute_after(flow))
+        });
+        if let Some(Flow::Return(_)) = flow
+            && let Some(frame) = self.generator(object).frame.take()
+        {
+            self.close_frame(object, frame, true);
         }
     }
 

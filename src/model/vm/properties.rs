@@ -296,8 +296,19 @@ impl Vm<'_> {
             return Written::Failed;
         }
         let value = self.heap.share(value);
-        let Some(value) = self.fit_property(property, value, self.is_strict()) else {
-            self.release(value);
+        let held = self.heap.share_if(
+            self.version.holds_object_while_converting() && value.as_object().is_some(),
+            Value::Object(object),
+        );
+        let fitted = self.fit_property(property, value, self.is_strict());
+        let is_abandoned = held.is_defined() && self.heap.cell(object).refcount == 1;
+        if is_abandoned {
+            let message = text!["Object was released while assigning to property ", self.property_label(property)];
+            self.throw_error(message);
+        }
+        self.release_temporary(held);
+        let Some(value) = fitted.filter(|_| !is_abandoned) else {
+            self.release(fitted.unwrap_or(value));
             return Written::Failed;
         };
         Written::Stored(self.store(place, value, true, self.is_strict()))

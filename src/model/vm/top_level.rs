@@ -49,6 +49,10 @@ impl Vm<'_> {
         while let Some(function) = pending.pop() {
             if self.closures.values().any(|closure| closure.routine.function.id == function.id) {
                 self.host.retain(function);
+                // The host's hold on the name stands for the one that the closure already has.
+                self.absorb_news();
+                let name = self.literal(&function.name_value);
+                self.release(name);
                 self.program.retained.push(function.clone());
             } else {
                 pending.extend(function.code.iter().flat_map(|code| &code.nested));
