@@ -125,6 +125,8 @@ pub trait Host {
     /// An internal constant. `None` too for those that are resources.
     fn constant(&mut self, name: &[u8]) -> Option<Literal>;
 
+    fn is_deprecated(&self, constant: &[u8]) -> bool;
+
     /// Declares a user constant, which the compiler folds into code that is compiled later.
     fn define(&mut self, name: &[u8], value: &Plain);
 

@@ -66,7 +66,7 @@ differences! {
     unpacks_lists_at_once: 803,
     /// `$o->missing += 1` warns before it creates the property.
     warns_before_creating_properties: 803,
-    /// `debug_zval_dump` and traces name an enum case.
+    /// Traces name an enum case.
     names_enum_cases: 803,
     /// `gc_status()` has times and flags.
     reports_collector_times: 803,
@@ -102,8 +102,8 @@ differences! {
     warns_of_unsummable_values: 803,
     /// `array_map`, `usort` and their kin do not hold an element while their callback runs.
     lends_elements_to_callbacks: 805,
-    /// `==` and `<=>` hold two arrays while they compare them, so both become possible roots.
-    holds_compared_arrays: 805,
+    /// `==` and `<=>` hold two arrays or objects while they compare them, so both become possible roots.
+    holds_compared_values: 805,
     /// `array_map` over several empty arrays gives one that is not packed.
     allocates_zipped_arrays_lazily: 803,
     /// `array_multisort` holds its arrays while it sorts, so they become possible roots.
@@ -138,6 +138,8 @@ differences! {
     holds_object_while_converting: 803,
     /// A generator counts as running while it advances the iterator of a `yield from`.
     runs_while_advancing_iterator: 805,
+    /// `.=` holds its string while the other operand is converted.
+    holds_string_while_converting: 803,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
     /// A user constant holds the name of its file.

@@ -257,6 +257,14 @@ impl Host for Compiler {
         (!matches!(value.value(), Value::Resource(_) | Value::Object(_))).then(|| self.literal(value))
     }
 
+    fn is_deprecated(&self, constant: &[u8]) -> bool {
+        // SAFETY: a look-up. A constant keeps its flags in the spare word of its value.
+        unsafe {
+            let value = sys::zend_get_constant_str(constant.as_ptr().cast(), constant.len());
+            value.as_ref().is_some_and(|value| value.u2.constant_flags & sys::CONST_DEPRECATED != 0)
+        }
+    }
+
     fn define(&mut self, name: &[u8], value: &Plain) {
         let (name, value) = (export::Value::string(name).into_raw(), evaluate::to_engine(value).into_raw());
         // SAFETY: the table takes over the name and the value, or releases them. The model reports a duplicate itself.

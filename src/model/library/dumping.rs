@@ -158,9 +158,7 @@ fn dump(vm: &mut Vm, value: Value, depth: usize, shows_counts: bool) {
             let resource = vm.heap.resource(id);
             text!["resource(", resource.handle, ") of type (", resource.kind.unwrap_or("Unknown"), ")", count(vm, id)]
         }
-        Value::Object(case)
-            if vm.class_of(case).is(Modifiers::ENUM) && (!shows_counts || vm.version.names_enum_cases()) =>
-        {
+        Value::Object(case) if vm.class_of(case).is(Modifiers::ENUM) && !shows_counts => {
             text!["enum(", vm.brief(Value::Object(case), true).unwrap_or_default(), ")"]
         }
         container @ (Value::Array(id) | Value::Object(id)) => {

@@ -22,7 +22,7 @@ impl Vm<'_> {
         match (self.heap.deref(left).or_null(), self.heap.deref(right).or_null()) {
             (Int(left), Int(right)) => left.cmp(&right) as i64,
             (Float(left), Float(right)) => left.partial_cmp(&right).map_or(UNORDERED, |order| order as i64),
-            (Array(left), Array(right)) if left != right && self.version.holds_compared_arrays() => {
+            (Array(left), Array(right)) if left != right && self.version.holds_compared_values() => {
                 let held = [left, right].map(|array| self.heap.share(Array(array)));
                 let order = self.compare_tables(left, right, false);
                 held.into_iter().for_each(|array| self.release(array));
@@ -87,8 +87,8 @@ impl Vm<'_> {
             let (left, right) = (self.property_table(left), self.property_table(right));
             return self.compare_tables(left, right, false);
         }
-        let held =
-            [left, right].map(|object| self.heap.share_if(self.version.holds_compared_values(), Value::Object(object)));
+        let holds = self.version.holds_compared_values() && !class.class.slots.is_empty();
+        let held = [left, right].map(|object| self.heap.share_if(holds, Value::Object(object)));
         let order = self.comparing(left, |vm| {
             let slots = (0..class.class.slots.len() as u32).map(|slot| {
                 let pair = [left, right].map(|object| vm.heap.get(Place::Property(object, slot)));

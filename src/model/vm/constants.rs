@@ -60,6 +60,9 @@ impl Vm<'_> {
         if found.is_none() {
             self.throw_error(text!["Undefined constant \"", name, "\""]);
         }
+        if self.host.is_deprecated(name) || own.is_some_and(|own| self.host.is_deprecated(own)) {
+            return self.unsupported("a deprecated constant");
+        }
         self.heap.share(found.unwrap_or_default())
     }
 

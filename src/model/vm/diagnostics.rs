@@ -12,6 +12,7 @@ impl Level {
     pub const WARNING: Self = Self(2);
     pub const PARSE: Self = Self(4);
     pub const NOTICE: Self = Self(8);
+    const CORE_ERROR: Self = Self(16);
     pub const COMPILE_ERROR: Self = Self(64);
     pub const DEPRECATED: Self = Self(8192);
     /// The levels that end the script, and that `@` does not hide.
@@ -84,6 +85,7 @@ impl Vm<'_> {
         self.forget_usage();
         let (file, line) = match place {
             Some((name, line)) => (self.file_named(name), line),
+            None if level == Level::CORE_ERROR.0 => (self.interned("Unknown"), 0),
             None => (self.current_file(), self.line()),
         };
         self.trace_if_fatal(level);

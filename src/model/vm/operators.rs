@@ -167,8 +167,11 @@ impl Vm<'_> {
                     self.add_missing(target, source);
                 }
             }
-            (Opcode::Concat, Value::String(_), operand) => {
+            (Opcode::Concat, head @ Value::String(_), operand) => {
+                let may_run_code = matches!(operand, Value::Array(_) | Value::Object(_));
+                let held = self.heap.share_if(may_run_code && self.version.holds_string_while_converting(), head);
                 let tail = self.stringify(operand);
+                self.release(held);
                 match self.heap.get(place) {
                     Value::String(head) if !self.has_failed() => {
                         let joined = self.join(head, tail, true);

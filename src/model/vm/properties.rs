@@ -217,7 +217,7 @@ impl Vm<'_> {
     }
 
     /// A readonly property that has a value changes only once, inside `__clone`.
-    pub(super) fn may_change(&mut self, object: Id, property: &Property, verb: &str) -> bool {
+    fn may_change(&mut self, object: Id, property: &Property, verb: &str) -> bool {
         if !property.modifiers.contains(Modifiers::READONLY) {
             return true;
         }
@@ -305,6 +305,10 @@ impl Vm<'_> {
         if is_abandoned {
             let message = text!["Object was released while assigning to property ", self.property_label(property)];
             self.throw_error(message);
+        }
+        if fitted.is_none() && stored.is_defined() && property.modifiers.contains(Modifiers::READONLY) {
+            // A failed write does not use up the one that `__clone` allows.
+            self.heap.object_mut(object).reinitable.push(property.slot);
         }
         self.release_temporary(held);
         let Some(value) = fitted.filter(|_| !is_abandoned) else {

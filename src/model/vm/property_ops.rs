@@ -143,9 +143,8 @@ impl Vm<'_> {
         }
         let target = match self.find_property(&class, &self.text(name), true) {
             Found::Declared(property) if self.heap.get(Place::Property(object, property.slot)).is_defined() => {
-                if !self.may_change(object, &property, "modify") {
-                    self.free(data);
-                    return true;
+                if property.modifiers.contains(Modifiers::READONLY) {
+                    return false;
                 }
                 Target::new(Place::Property(object, property.slot), Some(&property))
             }

@@ -22,6 +22,7 @@ struct Entry {
     /// Each with whether it is sensitive.
     arguments: Vec<(Value, bool)>,
     named: Option<Id>,
+    is_frameless: bool,
     /// The file and op at which it is now, if it is user code.
     position: Option<(Id, Op)>,
 }
@@ -34,6 +35,7 @@ impl Vm<'_> {
             callee: frame.call.callee.clone(),
             arguments: arguments.collect(),
             named: frame.call.named,
+            is_frameless: frame.presence == Presence::InTracesOnly,
             position: frame.routine().file.zip(frame.op().copied()),
         }
     }
@@ -53,17 +55,28 @@ impl Vm<'_> {
                 break;
             }
             let is_first = self.heap.table(trace).count() == 0;
-            let row = self.trace_row(entry, entries.last().and_then(|caller| caller.position), options, is_first);
+            let called_from = entries.last().and_then(|caller| caller.position);
+            let is_function = entry.callee.routine.function.name.is_some();
+            let row = self.trace_row(entry, called_from, options, is_first);
             self.heap.append(trace, Value::Array(row));
+            // A handler or `__toString` that an `include` calls before it has any code to run.
+            if let Some((_, op)) = called_from.filter(|(_, op)| is_function && op.opcode == Opcode::IncludeOrEval) {
+                let mut fields = self.place_fields(called_from);
+                fields.push(("function", self.interned(include_keyword(&op))));
+                let row = self.row_of(fields);
+                self.heap.append(trace, Value::Array(row));
+            }
         }
         trace
     }
 
+    fn place_fields(&mut self, position: Option<(Id, Op)>) -> Vec<(&'static str, Value)> {
+        let Some((file, op)) = position else { return Vec::new() };
+        vec![("file", self.heap.share(Value::String(file))), ("line", Value::Int(op.line.into()))]
+    }
+
     fn trace_row(&mut self, entry: Entry, called_from: Option<(Id, Op)>, options: TraceOptions, is_first: bool) -> Id {
-        let mut fields = Vec::new();
-        if let Some((file, op)) = called_from {
-            fields.extend([("file", self.heap.share(Value::String(file))), ("line", Value::Int(op.line.into()))]);
-        }
+        let mut fields = self.place_fields(called_from);
         let Callee { routine, this, scope, .. } = &entry.callee;
         if routine.function.name.is_none() {
             let keyword = called_from.map_or("unknown", |(_, op)| include_keyword(&op));
@@ -74,7 +87,8 @@ impl Vm<'_> {
             }
             fields.push(("function", self.interned(keyword)));
         } else {
-            fields.push(("function", self.function_name(routine)));
+            let position = if entry.is_frameless { 0 } else { fields.len() };
+            fields.insert(position, ("function", self.function_name(routine)));
             if let Some(class) = scope.or(this.map(|this| self.heap.object(this).class)) {
                 let class = self.class(class);
                 fields.push(("class", self.interned(&class.class.name)));
@@ -87,6 +101,10 @@ impl Vm<'_> {
                 fields.push(("args", self.trace_arguments(&entry)));
             }
         }
+        self.row_of(fields)
+    }
+
+    fn row_of(&mut self, fields: Vec<(&str, Value)>) -> Id {
         let row = self.heap.new_array(Table::new(Layout::Hashed, 0));
         for (name, value) in fields {
             let key = self.interned_key(name);
