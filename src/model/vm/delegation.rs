@@ -103,13 +103,7 @@ impl Vm<'_> {
                 self.inside_generator(object, outer, |vm| vm.yield_next_iterated(slots, iterator)).flatten().is_some()
             }
             Value::Object(iterator) => {
-                // Traces show the generators, though none of them runs.
-                let callee = Callee::function(Routine::synthetic(b"", None, None, |_, _| Value::Null));
-                let delegators = self.delegation(outer).collect();
-                self.push_stand_in(callee, Vec::new(), Presence::Hidden).delegators = delegators;
-                let has_next = self.yield_next_iterated(slots, iterator).is_some();
-                self.frames.pop();
-                has_next
+                self.beside_generators(outer, |vm| vm.yield_next_iterated(slots, iterator)).is_some()
             }
             _ => return false,
         };
@@ -117,6 +111,16 @@ impl Vm<'_> {
             self.vacate(slots.source());
         }
         has_next
+    }
+
+    /// Traces taken during `work` show `outer` and its delegates, though none of them runs.
+    pub(super) fn beside_generators<T>(&mut self, outer: Id, work: impl FnOnce(&mut Self) -> T) -> T {
+        let callee = Callee::function(Routine::synthetic(b"", None, None, |_, _| Value::Null));
+        let delegators = self.delegation(outer).collect();
+        self.push_stand_in(callee, Vec::new(), Presence::Hidden).delegators = delegators;
+        let result = work(self);
+        self.frames.pop();
+        result
     }
 
     fn yield_next_iterated(&mut self, slots: Slots, iterator: Id) -> Option<()> {

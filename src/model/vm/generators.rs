@@ -204,14 +204,12 @@ impl Vm<'_> {
                 break;
             }
             self.generator(outer).is_at_first_yield = false;
-            if self.exception.is_none() && self.yield_next_of_source(current, outer) {
+            if self.exception.is_some() {
+                self.beside_generators(outer, |vm| vm.vacate(slots.source()));
+            } else if self.yield_next_of_source(current, outer) {
                 break;
             }
-            self.run_generator(current, outer, |vm| {
-                // An exception ends a `yield from` early.
-                vm.vacate(slots.source());
-                Flow::Next
-            });
+            self.run_generator(current, outer, |_| Flow::Next);
             let generator = &self.generators[&current];
             let is_delegating = generator.resting_op().is_some_and(|op| op.opcode == Opcode::YieldFrom);
             let has_handed_back = current != outer && generator.is_finished();
