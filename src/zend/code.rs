@@ -88,7 +88,6 @@ pub struct Parameter {
 pub struct Code {
     pub file: Literal,
     pub first_line: u32,
-    pub last_line: u32,
     pub ops: Vec<Op>,
     pub literals: Vec<Literal>,
     /// The compiled variables, which take the first slots of a frame.

@@ -166,7 +166,8 @@ pub enum Opcode {
     AddArrayUnpack,
     IssetIsemptyPropObj,
     HandleException,
-    UserOpcode,
+    #[strum(serialize = "USER_OPCODE")]
+    Hooked,
     AssertCheck,
     JmpSet,
     UnsetCv,

@@ -48,7 +48,7 @@ pub fn install(recording: Recording) {
     for code in 0..=sys::ZEND_VM_LAST_OPCODE as u8 {
         let is_hooked = match host::opcode(code) {
             Opcode::ExtStmt | Opcode::Return => true,
-            Opcode::UserOpcode | Opcode::HandleException | Opcode::CallTrampoline | Opcode::Unknown => false,
+            Opcode::Hooked | Opcode::HandleException | Opcode::CallTrampoline | Opcode::Unknown => false,
             _ => recording.lists_opcodes,
         };
         if is_hooked {

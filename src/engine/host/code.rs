@@ -109,7 +109,6 @@ impl Compiler {
         Code {
             file: self.string(code.file().expect("compiled code has a file")),
             first_line: code.raw().line_start,
-            last_line: code.raw().line_end,
             frameless: self.frameless_functions(&mut ops),
             ops,
             literals: code.literals().iter().map(|literal| self.literal(Zval::of(literal))).collect(),

@@ -376,17 +376,19 @@ impl Vm<'_> {
         match (slot, &found, slot.map(|place| self.heap.get(place)).unwrap_or_default()) {
             (Some(Place::Element(table, position)), ..) => self.remove(table, position),
             (Some(place), Found::Declared(property), Value::Uninitialized) => {
-                if !property.modifiers.contains(Modifiers::READONLY) || self.may_initialize(&class, property, "unset") {
+                let is_readonly = property.modifiers.contains(Modifiers::READONLY);
+                if !is_readonly || self.may_initialize(&class, property, "unset") {
                     self.heap.set(place, Value::Undefined);
                 }
             }
             (Some(place), Found::Declared(property), stored) if stored.is_defined() => {
-                if self.may_change(object, property, "unset") {
-                    if let Value::Reference(reference) = stored {
-                        self.heap.unconstrain(reference, property);
-                    }
-                    self.put(place, Value::Undefined);
+                if !self.may_change(object, property, "unset") {
+                    return;
                 }
+                if let Value::Reference(reference) = stored {
+                    self.heap.unconstrain(reference, property);
+                }
+                self.put(place, Value::Undefined);
             }
             _ if self.has_failed() => {}
             _ if self.may_call_accessor(object, name, Guard::UNSET) => {

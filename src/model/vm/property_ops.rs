@@ -97,10 +97,10 @@ impl Vm<'_> {
     fn prepare_typed(&mut self, op: &Op, Target { place, typed }: Target, access: Access) -> Value {
         let stored = self.heap.get(place);
         match (typed.filter(|_| access == Access::Write), op.extended & FETCH_FLAGS) {
-            (Some(property), FETCH_FOR_ELEMENT) => {
-                if !self.heap.deref(stored).is_set() || self.heap.deref(stored) == Value::Bool(false) {
-                    self.may_become_array(&[property], false);
-                }
+            (Some(property), FETCH_FOR_ELEMENT)
+                if !self.heap.deref(stored).is_set() || self.heap.deref(stored) == Value::Bool(false) =>
+            {
+                self.may_become_array(&[property], false);
             }
             (Some(property), FETCH_REFERENCE) if !stored.is_defined() && !allows(&property, TypeMask::NULL) => {
                 let label = self.property_label(&property);
