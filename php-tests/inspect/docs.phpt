@@ -6,7 +6,7 @@ require __DIR__ . '/../check.inc';
 
 $script = tempnam(sys_get_temp_dir(), 'zvalscope');
 // A debug build's blocks are larger, and the pages show a release build's.
-$comparable = fn (string $text) => PHP_DEBUG ? preg_replace(['/[\d.]+ (bytes|MB)/', '/\n  note: the model was not tested.*/'], ['N', ''], $text) : $text;
+$comparable = fn (string $text) => PHP_DEBUG ? preg_replace(['/[\d.]+ (bytes|MB)/', '/  note: the model was not tested.*\n?/'], ['N', ''], $text) : $text;
 foreach (['../README', 'inspect', 'strange-reference', 'copies'] as $page) {
     preg_match_all('/^```php\n(.*?)^```\n\n```text\n(.*?)^```$/ms', file_get_contents(__DIR__ . "/../../docs/$page.md"), $examples, PREG_SET_ORDER);
     foreach ($examples as [, $code, $shown]) {

@@ -9,7 +9,8 @@ if (!extension_loaded('dom') && !is_file(ini_get('extension_dir') . '/dom.so')) 
 <?php
 require __DIR__ . '/../check.inc';
 
-$options = '-d zvalscope.trace_copies=1 -d include_path=/usr/share/php';
+// The system's PHPUnit may be older than this PHP.
+$options = '-d zvalscope.trace_copies=1 -d include_path=/usr/share/php -d error_reporting=' . (E_ALL & ~E_DEPRECATED);
 foreach (['dom', 'mbstring', 'tokenizer', 'xml', 'xmlwriter', 'ctype'] as $needed) {
     $options .= extension_loaded($needed) ? '' : " -d extension=$needed";
 }
