@@ -110,6 +110,8 @@ differences! {
     holds_multisorted_arrays: 805,
     /// A collection first takes the live temporaries out of the root buffer.
     unbuffers_temporaries_first: 805,
+    /// `array_splice` holds its array while destructors may run.
+    holds_spliced_arrays: 805,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

@@ -141,28 +141,35 @@ fn fold(vm: &mut Vm, arguments: &Arguments, operator: Opcode, neutral: i64, oper
     let mut total = Value::Int(neutral);
     for entry in values(vm, arguments.id(0)) {
         let value = vm.heap.deref(entry);
-        match value {
-            Value::Array(_) | Value::Object(_) if value != entry => {
-                return vm.unsupported("a sum or product over a reference to an array or object");
-            }
-            Value::Array(_) | Value::Object(_) | Value::Resource(_) if vm.version.warns_of_unsummable_values() => {
-                let kind = if value.as_object().is_some() { vm.type_name(value) } else { vm.describe(value) };
-                arguments.warn(vm, text![operation, " is not supported on type ", kind]);
-            }
-            _ => {}
+        if value != entry && matches!(value, Value::Array(_) | Value::Object(_) | Value::Resource(_)) {
+            return vm.unsupported("a sum or product over a reference to an array, object or resource");
+        }
+        // The operator is tried first, and its exception dropped.
+        let is_tried = vm.version.warns_of_unsummable_values();
+        if is_tried && value.as_object().is_none() {
+            let next = vm.binary(operator, total, value);
+            let Some(error) = vm.exception.take() else {
+                total = next;
+                continue;
+            };
+            vm.release(Value::Object(error));
+        }
+        if is_tried {
+            arguments.warn(vm, text![operation, " is not supported on type ", vm.type_name(value)]);
         }
         let operand = match value {
             Value::Array(_) | Value::Object(_) => continue,
-            Value::Resource(_) => Value::Int(vm.int_of(value)),
             Value::Int(_) | Value::Float(_) => value,
-            // The host turns it into a number with this function's own diagnostics.
-            _ => {
-                let alone = vm.plain(value).map(|value| Plain::Array(vec![(Plain::Int(0), value)]));
-                let number = vm.ask(Operation::Call(&String::from_utf8_lossy(arguments.name())), alone.as_slice());
-                number.map_or(Value::Null, |number| vm.scalar(number))
-            }
+            Value::String(_) if !is_tried => number_in(vm, value),
+            _ => Value::Int(vm.int_of(value)),
         };
         total = vm.binary(operator, total, operand);
     }
     total
+}
+
+/// The number with which a string starts, without any warning.
+fn number_in(vm: &mut Vm, string: Value) -> Value {
+    let alone = vm.plain(string).map(|string| Plain::Array(vec![(Plain::Int(0), string)]));
+    vm.ask(Operation::Call("array_sum"), alone.as_slice()).map_or(Value::Null, |number| vm.scalar(number))
 }

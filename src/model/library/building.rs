@@ -170,7 +170,7 @@ fn merge(vm: &mut Vm, arguments: &Arguments) -> Value {
     let (total, is_reused) =
         (arrays.iter().map(|&array| length(vm, array)).sum(), is_dense(vm, first) && is_reusable(vm, first));
     let result = match is_packed(vm, first) {
-        _ if is_reused => vm.heap.hold(first),
+        _ if is_reused => first,
         true => list(vm, total),
         false => laid_out(vm, Layout::Hashed, total),
     };
@@ -183,18 +183,20 @@ fn merge(vm: &mut Vm, arguments: &Arguments) -> Value {
         }
         copy_entries(vm, result, vm.heap.entries(array), false);
     }
-    Value::Array(result)
+    Value::Array(if is_reused { vm.heap.hold(result) } else { result })
 }
 
-/// A copy to change, or the array itself if it is a temporary.
-pub fn reuse_or_duplicate(vm: &mut Vm, array: Id) -> Id {
-    if is_reusable(vm, array) { vm.heap.hold(array) } else { vm.heap.duplicate(array) }
+/// Changes a copy, or the array itself if it is a temporary.
+pub fn edited(vm: &mut Vm, array: Id, edit: impl FnOnce(&mut Vm, Id)) -> Value {
+    let result = if is_reusable(vm, array) { array } else { vm.heap.duplicate(array) };
+    edit(vm, result);
+    Value::Array(if result == array { vm.heap.hold(array) } else { result })
 }
 
 fn replace(vm: &mut Vm, arguments: &Arguments) -> Value {
-    let result = reuse_or_duplicate(vm, arguments.id(0));
-    arguments.ids(1).into_iter().for_each(|array| _ = copy_entries(vm, result, vm.heap.entries(array), true));
-    Value::Array(result)
+    edited(vm, arguments.id(0), |vm, result| {
+        arguments.ids(1).into_iter().for_each(|array| _ = copy_entries(vm, result, vm.heap.entries(array), true));
+    })
 }
 
 /// Unlike the others, it keeps references that nobody else holds.

@@ -76,7 +76,8 @@ fn filter(vm: &mut Vm, arguments: &Arguments) -> Value {
             (None, _) => Value::Bool(vm.is_true(value)),
             (Some(callback), Some(USE_BOTH)) => callback.call_on_element(vm, &[value, key.value()]),
             (Some(callback), Some(USE_KEY)) => callback.call_on_element(vm, &[key.value()]),
-            (Some(callback), _) => callback.call_on_element(vm, &[value]),
+            (Some(callback), None | Some(0)) => callback.call_on_element(vm, &[value]),
+            _ => vm.unsupported("array_filter() with an unknown mode"),
         };
         let passes = vm.is_true(answer);
         vm.release(answer);

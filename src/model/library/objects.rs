@@ -7,8 +7,14 @@ pub const BUILTINS: Builtins = &[
     ("generator::current", |vm, arguments| yielded(vm, arguments.this(), Slots::value)),
     ("generator::key", |vm, arguments| yielded(vm, arguments.this(), Slots::key)),
     ("generator::valid", |vm, arguments| Value::Bool(vm.is_generator_valid(arguments.this()))),
-    ("generator::next", |vm, arguments| null(vm.advance_generator(arguments.this()))),
-    ("generator::rewind", |vm, arguments| null(vm.rewind_generator(arguments.this()))),
+    ("generator::next", |vm, arguments| {
+        vm.advance_generator(arguments.this());
+        Value::Null
+    }),
+    ("generator::rewind", |vm, arguments| {
+        vm.rewind_generator(arguments.this());
+        Value::Null
+    }),
     ("generator::send", |vm, arguments| {
         vm.start_generator(arguments.this());
         if !vm.has_failed() {
@@ -31,9 +37,10 @@ pub const BUILTINS: Builtins = &[
         vm.heap.share(vm.weak.referents.get(&arguments.this()).map_or(Value::Null, |&referent| Value::Object(referent)))
     }),
     ("weakreference::__construct", |vm, _| {
-        null(vm.throw_error(text![
+        vm.throw_error(text![
             "Direct instantiation of WeakReference is not allowed, use WeakReference::create instead"
-        ]))
+        ]);
+        Value::Null
     }),
     ("weakmap::count", |vm, arguments| Value::Int(vm.weak_count(arguments.this()).into())),
     ("weakmap::offsetexists", |vm, arguments| Value::Bool(vm.has_dimension(arguments.this(), arguments.get(0), false))),
@@ -42,19 +49,20 @@ pub const BUILTINS: Builtins = &[
         entry.map_or(Value::Undefined, |entry| vm.heap.share(vm.heap.get(entry)))
     }),
     ("weakmap::offsetset", |vm, arguments| {
-        null(vm.set_weak_entry(arguments.this(), Some(arguments.get(0)), arguments.get(1)))
+        vm.set_weak_entry(arguments.this(), Some(arguments.get(0)), arguments.get(1));
+        Value::Null
     }),
-    ("weakmap::offsetunset", |vm, arguments| null(vm.remove_weak_entry(arguments.this(), arguments.get(0)))),
+    ("weakmap::offsetunset", |vm, arguments| {
+        vm.remove_weak_entry(arguments.this(), arguments.get(0));
+        Value::Null
+    }),
     ("sensitiveparametervalue::getvalue", |vm, arguments| vm.heap.share(vm.heap.object(arguments.this()).slots[0])),
     ("sensitiveparametervalue::__construct", |vm, arguments| {
         let name = vm.heap.intern(b"value");
-        null(vm.set_property(arguments.this(), name, arguments.get(0)))
+        vm.set_property(arguments.this(), name, arguments.get(0));
+        Value::Null
     }),
 ];
-
-fn null(_: ()) -> Value {
-    Value::Null
-}
 
 fn yielded(vm: &mut Vm, generator: Id, slot: fn(Slots) -> Place) -> Value {
     if vm.has_failed() || !vm.is_generator_valid(generator) {

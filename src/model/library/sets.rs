@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Arguments, Builtins,
-    building::reuse_or_duplicate,
+    building::edited,
     hybrid_sort::{self, Sortable},
     sorting::{Collation, STRING},
     tables::{EMPTY, copy_entries, length, sized, values},
@@ -43,6 +43,14 @@ fn by_key(vm: &mut Vm, arguments: &Arguments, must_be_shared: bool, compares_val
     })
 }
 
+/// Adds a value as a string to the keys of `texts`, which then holds it. Says whether it is new there.
+fn remember(vm: &mut Vm, texts: Id, value: Value) -> bool {
+    let (string, before) = (vm.stringify(value), length(vm, texts));
+    vm.update(texts, vm.heap.name_key(string), Value::Null);
+    vm.release(Value::String(string));
+    length(vm, texts) > before
+}
+
 fn difference(vm: &mut Vm, arguments: &Arguments) -> Value {
     let array = arguments.id(0);
     let excluded: Vec<_> = arguments.ids(1).into_iter().flat_map(|other| values(vm, other)).collect();
@@ -60,8 +68,14 @@ fn difference(vm: &mut Vm, arguments: &Arguments) -> Value {
     if is_whole {
         return Value::Array(vm.heap.hold(array));
     }
-    let excluded: FxHashSet<_> = excluded.into_iter().map(|value| vm.text_of(value)).collect();
-    select(vm, array, length(vm, array), |vm, _, value| !excluded.contains(&vm.text_of(value)))
+    let texts = sized(vm, 0);
+    excluded.into_iter().for_each(|value| _ = remember(vm, texts, value));
+    let result = select(vm, array, length(vm, array), |vm, _, value| {
+        let text = vm.text_of(value);
+        vm.heap.table(texts).find_text(&text).is_none()
+    });
+    vm.release(Value::Array(texts));
+    result
 }
 
 fn remove_key(vm: &mut Vm, array: Id, key: &Key) {
@@ -80,14 +94,14 @@ fn intersection(vm: &mut Vm, arguments: &Arguments) -> Value {
         }
         texts.push(elements.into_iter().map(|value| vm.text_of(value)).collect::<FxHashSet<_>>());
     }
-    let result = reuse_or_duplicate(vm, arguments.id(0));
-    for (key, value) in vm.heap.entries(result) {
-        let text = vm.text_of(value);
-        if !texts.iter().all(|texts| texts.contains(&text)) {
-            remove_key(vm, result, &key);
+    edited(vm, arguments.id(0), |vm, result| {
+        for (key, value) in vm.heap.entries(result) {
+            let text = vm.text_of(value);
+            if !texts.iter().all(|texts| texts.contains(&text)) {
+                remove_key(vm, result, &key);
+            }
         }
-    }
-    Value::Array(result)
+    })
 }
 
 /// Entries with their ranks. Ties are left as they fall.
@@ -115,16 +129,22 @@ impl Sortable for Ranked<'_, '_> {
 
 fn unique(vm: &mut Vm, arguments: &Arguments) -> Value {
     let (array, flags) = (arguments.id(0), arguments.int(1).unwrap_or(STRING));
-    let count = length(vm, array);
-    if count <= 1 {
+    if length(vm, array) <= 1 {
         return Value::Array(vm.heap.hold(array));
     }
     if flags == STRING {
-        let mut seen = FxHashSet::default();
-        return select(vm, array, 0, |vm, _, value| seen.insert(vm.text_of(value)));
+        let seen = sized(vm, 0);
+        let result = select(vm, array, 0, |vm, _, value| remember(vm, seen, value));
+        vm.release(Value::Array(seen));
+        return result;
     }
-    let (result, entries) = (reuse_or_duplicate(vm, array), vm.heap.entries(array).into_iter().enumerate().collect());
-    let mut ranked = Ranked { vm, collation: Collation(flags), entries };
+    let entries = vm.heap.entries(array).into_iter().enumerate().collect();
+    edited(vm, array, |vm, result| remove_duplicates(Ranked { vm, collation: Collation(flags), entries }, result))
+}
+
+/// Of equal neighbours in sorted order, the one that came first stays.
+fn remove_duplicates(mut ranked: Ranked, result: Id) {
+    let count = ranked.entries.len();
     hybrid_sort::sort(&mut ranked, 0..count);
     let mut kept = 0;
     for next in 1..count {
@@ -136,5 +156,4 @@ fn unique(vm: &mut Vm, arguments: &Arguments) -> Value {
         let dropped = if is_earlier { std::mem::replace(&mut kept, next) } else { next };
         remove_key(ranked.vm, result, &ranked.entries[dropped].1.0);
     }
-    Value::Array(result)
 }

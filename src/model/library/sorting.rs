@@ -4,7 +4,7 @@ use super::{
     Arguments, Builtins,
     callback::Callback,
     hybrid_sort::{self, Sortable},
-    tables::{is_packed, length, subject},
+    tables::{is_packed, length, subject, texts},
 };
 use crate::model::vm::prelude::*;
 
@@ -50,13 +50,16 @@ impl Collation {
                 return vm.compare(Value::Float(left), Value::Float(right));
             }
             STRING if ignores_case => "strcasecmp",
-            STRING | LOCALE => return vm.text_of(left).cmp(&vm.text_of(right)) as i64,
+            STRING | LOCALE => {
+                let pair = texts(vm, &[left, right]);
+                return pair[0].cmp(&pair[1]) as i64;
+            }
             NATURAL if ignores_case => "strnatcasecmp",
             NATURAL => "strnatcmp",
             _ => return compare_grouping_enums(vm, left, right),
         };
-        let texts = [left, right].map(|value| Plain::String(vm.text_of(value).to_vec()));
-        if let Some(Plain::Int(order)) = vm.ask(Operation::Call(function), &texts) { order.signum() } else { 0 }
+        let pair: Vec<_> = texts(vm, &[left, right]).iter().map(|text| Plain::String(text.to_vec())).collect();
+        if let Some(Plain::Int(order)) = vm.ask(Operation::Call(function), &pair) { order.signum() } else { 0 }
     }
 }
 

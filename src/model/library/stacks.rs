@@ -138,7 +138,9 @@ fn splice(vm: &mut Vm, arguments: &Arguments) -> Value {
             vm.heap.insert(removed, key, value);
         }
         let cursors = vm.heap.table(array).cursors.clone();
+        let held = vm.version.holds_spliced_arrays().then(|| vm.heap.hold(array));
         vm.remove(array, position);
+        vm.release_temporary(held.map_or(Value::Undefined, Value::Array));
         if vm.heap.deref(arguments.get(0)) != Value::Array(array) || length(vm, array) != left {
             return vm.unsupported("a destructor that changes the array under array_splice()");
         }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::{
     Arguments, Builtins,
     pure::answer,
-    tables::{EMPTY, sized, values},
+    tables::{sized, texts, values},
 };
 use crate::model::{core::Body, vm::prelude::*};
 
@@ -44,7 +44,7 @@ fn implode(vm: &mut Vm, arguments: &Arguments) -> Value {
         [] => vm.interned(""),
         [sole] => Value::String(vm.stringify(sole)),
         ref elements => {
-            let texts: Vec<_> = elements.iter().map(|&element| vm.text_of(element)).collect();
+            let texts = texts(vm, elements);
             if vm.is_too_large(texts.iter().map(|text| text.len() + separator.len()).sum()) {
                 return Value::Undefined;
             }

@@ -31,6 +31,19 @@ pub fn values(vm: &Vm, array: Id) -> Vec<Value> {
     vm.heap.table(array).iter().map(|entry| entry.1).collect()
 }
 
+/// The values as text. Strings are only borrowed; the others' conversions are held until the last is done.
+pub fn texts(vm: &mut Vm, values: &[Value]) -> Vec<Text> {
+    let mut converted = Vec::new();
+    let text = |&value: &Value| {
+        let string = value.as_string().unwrap_or_else(|| vm.stringify(value));
+        converted.extend(value.as_string().is_none().then_some(string));
+        vm.text(string)
+    };
+    let texts = values.iter().map(text).collect();
+    converted.into_iter().for_each(|string| vm.release(Value::String(string)));
+    texts
+}
+
 pub fn positions(table: &Table) -> Vec<u32> {
     (0..table.used()).filter(|&position| table.at(position).is_some()).collect()
 }
