@@ -112,6 +112,8 @@ differences! {
     unbuffers_temporaries_first: 805,
     /// `array_splice` holds its array while destructors may run.
     holds_spliced_arrays: 805,
+    /// The compiled `count` holds an object while its method runs.
+    holds_counted_objects: 805,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

@@ -2,7 +2,7 @@
 
 // What the library holds while `__toString` and destructors run.
 
-class Label
+class Label implements Countable
 {
     public function __construct(public string $text)
     {
@@ -11,6 +11,11 @@ class Label
     public function __toString(): string
     {
         return $this->text;
+    }
+
+    public function count(): int
+    {
+        return 1;
     }
 
     public function __destruct()
@@ -26,3 +31,14 @@ unset($results);
 sort($labels, SORT_STRING);
 array_splice($labels, 0, 1);
 array_shift($labels);
+$replaced = array_replace([new Label('x')], [1]);
+$nested = [[$replaced], 2];
+echo array_sum($nested), count($labels[0]);
+$pair = [new Label('z'), new Label('y')];
+var_dump($pair);
+sort($pair);
+try {
+    dechex($pair[0]->text);
+} catch (TypeError $error) {
+    echo $error->getMessage();
+}

@@ -36,7 +36,10 @@ fn count(vm: &mut Vm, arguments: &Arguments) -> Value {
             Value::Int(length(vm, vm.wrapped_array(object)) as i64)
         }
         (Value::Object(object), _) => {
+            let is_held = vm.version.holds_counted_objects() && vm.frame().presence == Presence::Hidden;
+            let held = vm.heap.share_if(is_held, arguments.get(0));
             let answer = vm.call_method(object, "count", &[]);
+            vm.release(held);
             let count = vm.int_of(answer.or_null());
             vm.release(answer);
             Value::Int(count)

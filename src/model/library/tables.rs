@@ -62,8 +62,14 @@ pub fn copy_entries(
 ) -> Value {
     for (key, value) in entries {
         let key = if keeps_keys { key } else { renumbered(vm.heap.table(array), key) };
+        let old = vm.heap.find(array, &key).map(|place| vm.heap.get(place));
+        // The old value is released while it is still in its slot.
+        vm.release(old.unwrap_or_default());
         let value = vm.heap.share_element(value);
-        vm.update(array, key, value);
+        match vm.heap.find(array, &key) {
+            Some(place) => vm.heap.set(place, value),
+            None => _ = vm.heap.insert(array, key, value),
+        }
     }
     Value::Array(array)
 }

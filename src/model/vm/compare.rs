@@ -84,8 +84,12 @@ impl Vm<'_> {
             return if self.closures[&left].is_same_callable(&self.closures[&right]) { 0 } else { UNORDERED };
         }
         if self.heap.object(left).table.is_some() || self.heap.object(right).table.is_some() {
-            let (left, right) = (self.property_table(left), self.property_table(right));
-            return self.compare_tables(left, right, false);
+            let tables = [left, right].map(|object| Value::Array(self.property_table(object)));
+            let held = [left, right]
+                .map(|object| self.heap.share_if(self.version.holds_compared_values(), Value::Object(object)));
+            let order = self.compare(tables[0], tables[1]);
+            held.into_iter().for_each(|object| self.release(object));
+            return order;
         }
         let holds = self.version.holds_compared_values() && !class.class.slots.is_empty();
         let held = [left, right].map(|object| self.heap.share_if(holds, Value::Object(object)));

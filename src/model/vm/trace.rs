@@ -121,6 +121,9 @@ impl Vm<'_> {
             values.push(wrapper.map_or(value, |class| Value::Object(self.heap.new_object(class, vec![value]))));
         }
         let list = self.list(values);
+        if let (true, Value::Array(list)) = (entry.is_frameless, list) {
+            self.heap.table_mut(list).rehash();
+        }
         self.with_named(list, entry.named, Heap::share_value)
     }
 
