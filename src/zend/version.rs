@@ -114,6 +114,8 @@ differences! {
     holds_spliced_arrays: 805,
     /// The compiled `count` holds an object while its method runs.
     holds_counted_objects: 805,
+    /// A trace shares the name of a function that is called without a frame, where it copied it.
+    shares_frameless_names: 805,
     /// Null as an array key is deprecated.
     deprecates_null_as_key: 805,
     /// The warning for a constant defined twice announces an error.

@@ -88,7 +88,9 @@ impl Vm<'_> {
             fields.push(("function", self.interned(keyword)));
         } else {
             let position = if entry.is_frameless { 0 } else { fields.len() };
-            fields.insert(position, ("function", self.function_name(routine)));
+            let is_copied = entry.is_frameless && !self.version.shares_frameless_names();
+            let name = if is_copied { self.string(routine.name()) } else { self.function_name(routine) };
+            fields.insert(position, ("function", name));
             if let Some(class) = scope.or(this.map(|this| self.heap.object(this).class)) {
                 let class = self.class(class);
                 fields.push(("class", self.interned(&class.class.name)));
