@@ -20,6 +20,15 @@ $scripts = [
         $a = new A; foreach ($a as &$x) { try { $x += new A; } catch (TypeError $e) {} }',
     'literals are released in their order' => "$loud \$p = new Loud; function f() { gc_collect_cycles(); }
         [\$a, \$x] = [1, [2]]; count([[3], \$p, f()]);",
+    'a constant holds its file' => 'const A = 1; $e = new Error;',
+    '?? asks __isset for a counted name' => 'class A { function __isset($name) { return false; } } $n = 1; (new A)->{"p$n"} ?? 1;',
+    'count() calls a method' => 'class A implements Countable { function count(): int { return 1; } }
+        $a = new A; count($a); count($a, COUNT_NORMAL);',
+    'an exception ends a yield from' => "$loud function g() { yield from [1, new Loud]; } \$g = g();
+        try { \$g->throw(new Error); } catch (Error) {}",
+    'unwinding goes on after finally' => 'function g() { try { yield; } finally { echo 1; } }
+        try { foreach (g() as $x) { try { missing(); } finally { $x = 1; } } } catch (Error) {}',
+    'an exhausted yield from lets go of its array' => "$loud function g() { yield from [new Loud, 1]; } foreach (g() as \$x) {}",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {

@@ -60,7 +60,7 @@ impl Vm<'_> {
             return None;
         }
         let (class, text) = (self.class_of(object), self.text(name));
-        let kept_name = self.heap.share_if(asks_first, Value::String(name));
+        let kept_name = self.heap.share_if(asks_first && !self.version.isset_borrows_name(), Value::String(name));
         self.heap.hold(object);
         let mut value = Value::Null;
         if !asks_first
