@@ -28,6 +28,8 @@ $scripts = [
         try { \$g->throw(new Error); } catch (Error) {}",
     'unwinding goes on after finally' => 'function g() { try { yield; } finally { echo 1; } }
         try { foreach (g() as $x) { try { missing(); } finally { $x = 1; } } } catch (Error) {}',
+    'a generator is closed in finally' => 'function g() { try { yield; } finally { echo 1; } }
+        foreach ([1] as $x) { try {} finally { $g = g(); $g->current(); $g = null; } }',
     'an exhausted yield from lets go of its array' => "$loud function g() { yield from [new Loud, 1]; } foreach (g() as \$x) {}",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];

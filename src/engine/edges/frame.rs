@@ -41,7 +41,21 @@ fn is_running_call(frame: Frame) -> bool {
 fn may_be_unwinding<'a, S: Sink<'a>>(frame: Frame, callee: Frame) -> bool {
     // SAFETY: only a pointer's value is read.
     let threw_last = frame.raw().opline == unsafe { (*globals::executor()).opline_before_exception };
-    cfg!(php_hidden_unwinding) && (threw_last || S::IS_SNAPSHOT) && is_teardown(callee, frame)
+    (cfg!(php_hidden_unwinding) && (threw_last || S::IS_SNAPSHOT) && is_teardown(callee, frame))
+        || (is_forced_close(callee) && is_in_finally(frame))
+}
+
+/// The end of a `finally` block goes on unwinding without moving the opline, and closing a generator does not either.
+fn is_in_finally(frame: Frame) -> bool {
+    frame.op_array().zip(frame.position()).is_some_and(|(code, position)| {
+        code.try_blocks()
+            .iter()
+            .any(|block| block.finally_op != 0 && (block.finally_op..=block.finally_end).contains(&(position as u32)))
+    })
+}
+
+fn is_forced_close(call: Frame) -> bool {
+    call.generator().is_some_and(|generator| generator.flags & sys::ZEND_GENERATOR_FORCED_CLOSE != 0)
 }
 
 /// Whether a call runs because `caller` let go of an object, a generator or a fiber.
@@ -51,9 +65,7 @@ fn is_teardown(call: Frame, caller: Frame) -> bool {
         .and_then(Function::name)
         .is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"__destruct"));
     let is_fiber_bottom = |frame: Frame| frame != caller && frame.function().is_some();
-    is_destructor
-        || call.generator().is_some_and(|generator| generator.flags & sys::ZEND_GENERATOR_FORCED_CLOSE != 0)
-        || call.previous().is_some_and(is_fiber_bottom)
+    is_destructor || is_forced_close(call) || call.previous().is_some_and(is_fiber_bottom)
 }
 
 /// The frame of a generator that is not running. `frozen` are the calls that it was preparing, outermost first.

@@ -109,6 +109,11 @@ impl Frame {
         ranges.filter(move |range| (range.start..range.end).contains(&(ip as u32)))
     }
 
+    pub(super) fn is_in_finally(&self) -> bool {
+        let mut regions = self.code.iter().flat_map(|code| &code.try_regions).filter(|region| region.finally_op != 0);
+        regions.any(|region| (region.finally_op..=region.finally_end).contains(&(self.ip as u32)))
+    }
+
     /// Whether the `return` or `break` being run has let go of a temporary whose range goes on.
     pub(super) fn has_freed_early(&self, slot: u32) -> bool {
         let frees = |op: &Op| matches!(op.opcode, Opcode::Free | Opcode::FeFree | Opcode::DiscardException);

@@ -350,6 +350,8 @@ impl Vm<'_> {
             }
             self.generator(object).is_closing = true;
             self.setting_exception_aside(|vm| {
+                // From outside, a frame in a `finally` block cannot be told from one that unwinds after it.
+                vm.frames.last_mut().into_iter().for_each(|caller| caller.is_unwinding |= caller.is_in_finally());
                 vm.run_generator(object, object, |vm| {
                     vm.enter_finally(&code, region, None);
                     Flow::Jump(region.finally_op)
