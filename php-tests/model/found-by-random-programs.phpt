@@ -30,6 +30,8 @@ $scripts = [
         try { foreach (g() as $x) { try { missing(); } finally { $x = 1; } } } catch (Error) {}',
     'a generator is closed in finally' => 'function g() { try { yield; } finally { echo 1; } }
         foreach ([1] as $x) { try {} finally { $g = g(); $g->current(); $g = null; } }',
+    'a collection of no roots forgets the vacant slots' => '$a = range(1, 2); $b = range(1, 2);
+        foreach ($a as $x) { foreach ($b as $y) { gc_collect_cycles(); } }',
     'an exhausted yield from lets go of its array' => "$loud function g() { yield from [new Loud, 1]; } foreach (g() as \$x) {}",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];

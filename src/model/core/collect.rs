@@ -143,6 +143,7 @@ pub(super) fn collect_cycles(memory: &mut impl Memory) -> u32 {
 fn run(memory: &mut impl Memory) -> (u32, bool) {
     let heap = memory.heap_mut();
     if heap.collector.buffer.count() == 0 {
+        heap.compact_buffer();
         return (0, false);
     }
     heap.collector.runs += 1;

@@ -87,6 +87,14 @@ impl Vm<'_> {
 
     /// Takes the next element of a `yield from`. At the end it lets go of the source.
     pub(super) fn yield_next_of_source(&mut self, object: Id, outer: Id) -> bool {
+        let source = self.generator(object).slots.source();
+        if self.heap.get(source).is_defined() && self.version.runs_while_advancing_iterator() {
+            return self.inside_generator(object, outer, |vm| vm.advance_source(object, outer)).unwrap_or(false);
+        }
+        self.advance_source(object, outer)
+    }
+
+    fn advance_source(&mut self, object: Id, outer: Id) -> bool {
         let Generator { slots, position, .. } = *self.generator(object);
         let has_next = match self.heap.get(slots.source()) {
             Value::Array(array) => self.heap.table(array).seek(position).is_some_and(|position| {
@@ -100,7 +108,7 @@ impl Vm<'_> {
                 true
             }),
             Value::Object(iterator) if self.version.runs_while_advancing_iterator() => {
-                self.inside_generator(object, outer, |vm| vm.yield_next_iterated(slots, iterator)).flatten().is_some()
+                self.yield_next_iterated(slots, iterator).is_some()
             }
             Value::Object(iterator) => {
                 self.beside_generators(outer, |vm| vm.yield_next_iterated(slots, iterator)).is_some()
