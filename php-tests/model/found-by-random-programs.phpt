@@ -33,6 +33,12 @@ $scripts = [
     'a collection of no roots forgets the vacant slots' => '$a = range(1, 2); $b = range(1, 2);
         foreach ($a as $x) { foreach ($b as $y) { gc_collect_cycles(); } }',
     'an exhausted yield from lets go of its array' => "$loud function g() { yield from [new Loud, 1]; } foreach (g() as \$x) {}",
+    'a failed binding creates its source' => 'class Box implements ArrayAccess { function offsetGet($k): mixed { return 1; }
+        function offsetSet($k, $v): void {} function offsetExists($k): bool { return true; } function offsetUnset($k): void {} }
+        $box = new Box; try { $box[0] = &$missing; } catch (Error) {}',
+    '.= releases an array before it stores the string' => "$loud \$a = [new Loud]; \$a .= 'tail';",
+    'shutdown leaves a generator without holders' => "$loud function g() { global \$a; yield 1; }
+        \$a[0] = g(); \$a[0]->current(); \$b = 1; \$a = &\$b; \$l = new Loud; \$l->me = \$l;",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {

@@ -85,12 +85,9 @@ impl Arguments {
     /// Takes a value into an argument that was passed by reference, if it was passed at all.
     pub fn assign(&self, vm: &mut Vm, index: usize, value: Value) {
         let Value::Reference(reference) = self.get(index) else { return vm.release(value) };
-        let constraints = vm.heap.reference(reference).constraints.clone();
-        let is_strict = vm.is_caller_strict();
-        match if constraints.is_empty() { Some(value) } else { vm.fit_reference(&constraints, value, is_strict) } {
-            Some(value) => vm.put(Place::Referent(reference), value),
-            None => vm.release(value),
-        }
+        let block = vm.heap.new_block(vec![Value::Reference(reference)]);
+        vm.assign_checked(Place::Slot(block, 0), value, vm.is_caller_strict());
+        vm.heap.drop_block(block);
     }
 
     pub fn name(&self) -> &[u8] {

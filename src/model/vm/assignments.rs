@@ -144,6 +144,11 @@ impl Vm<'_> {
 
     pub(super) fn op_assign_ref(&mut self, op: &Op) {
         if matches!(op.op1, Operand::Var(_)) && !matches!(self.peek(op.op1), Value::Indirect(_)) {
+            // The source is fetched first, which creates a missing variable.
+            if let Operand::Cv(_) = op.op2 {
+                let source = self.slot(op.op2);
+                self.heap.set(source, self.heap.get(source).or_null());
+            }
             self.throw_error(text!["Cannot assign by reference to an array dimension of an object"]);
         } else {
             self.bind_operand(op, self.place(op.op1).into(), op.op2);

@@ -353,7 +353,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     fn contents(&mut self, id: Id) {
         let vm = self.vm;
         match &vm.heap.cell(id).body {
-            _ if vm.heap.cell(id).is_dismantled => {}
+            // Shutdown can leave an object with no holder and unfreed. The walk does not trust its contents.
+            _ if vm.heap.cell(id).is_dismantled || vm.heap.cell(id).refcount == 0 => {}
             Body::Array(_) => self.entries(id, true),
             Body::Reference(reference) => self.edge(Label::Referent, reference.value),
             Body::Object(object) => {

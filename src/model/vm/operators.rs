@@ -184,7 +184,8 @@ impl Vm<'_> {
             (_, old, operand) => {
                 let result = self.binary(opcode, old, operand);
                 if result.is_defined() {
-                    self.put(place, result);
+                    self.vacate(place);
+                    self.heap.set(place, result);
                 }
             }
         }
