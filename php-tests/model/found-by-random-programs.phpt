@@ -39,6 +39,10 @@ $scripts = [
     '.= releases an array before it stores the string' => "$loud \$a = [new Loud]; \$a .= 'tail';",
     'shutdown leaves a generator without holders' => "$loud function g() { global \$a; yield 1; }
         \$a[0] = g(); \$a[0]->current(); \$b = 1; \$a = &\$b; \$l = new Loud; \$l->me = \$l;",
+    'a refused reference is buffered' => 'class T { public array $list = []; public int $n = 0; }
+        $t = new T; $a = &$t->list; $a[] = &$a; try { $t->n = &$t->list; } catch (Error) {}',
+    'a closure frees its variables before its code' => "$loud \$l = new Loud; \$e = new Error;
+        \$f = function () use (\$l) {}; \$l = 1;",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {

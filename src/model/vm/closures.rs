@@ -121,14 +121,19 @@ impl Vm<'_> {
     pub(super) fn dismantle_closure(&mut self, object: Id) -> Steps {
         let Some(closure) = self.closures.remove(&object) else { return Vec::new() };
         let function = &closure.routine.function;
+        let mut statics = closure.own_statics().map(Step::ReleaseTemporary);
         if let Some(index) = self.program.retained.iter().position(|retained| retained.id == function.id)
             && !self.closures.values().any(|other| other.routine.function.id == function.id)
         {
+            // The last closure of finished code takes that code with it, after its variables.
+            let retained = self.program.retained.swap_remove(index);
+            if let Some(Step::ReleaseTemporary(variables)) = statics.take() {
+                super::with_stack(|| self.release_temporary(Value::Array(variables)));
+            }
             self.function_name(&closure.routine);
-            self.host.discard(&self.program.retained.swap_remove(index));
+            self.host.discard(&retained);
             self.absorb_news();
         }
-        let statics = closure.own_statics().map(Step::ReleaseTemporary);
         statics.into_iter().chain(closure.name.into_iter().chain(closure.this).map(Step::Release)).collect()
     }
 }

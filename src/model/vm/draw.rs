@@ -354,7 +354,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         let vm = self.vm;
         match &vm.heap.cell(id).body {
             // Shutdown can leave an object with no holder and unfreed. The walk does not trust its contents.
-            _ if vm.heap.cell(id).is_dismantled || vm.heap.cell(id).refcount == 0 => {}
+            _ if vm.heap.cell(id).refcount == 0 && !vm.heap.collector.is_running => {}
+            _ if vm.heap.cell(id).is_dismantled => {}
             Body::Array(_) => self.entries(id, true),
             Body::Reference(reference) => self.edge(Label::Referent, reference.value),
             Body::Object(object) => {

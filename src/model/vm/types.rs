@@ -194,7 +194,15 @@ impl Vm<'_> {
                 self.throw_type_error(text![reference, " is not compatible with ", other]);
                 self.release(coerced);
             }
-            (Fit::No, _) => self.reject_for_property(property, value),
+            (Fit::No, holder) => {
+                // A conversion is tried on a copy, whose release makes a possible root.
+                let is_scalar = [TypeMask::INT, TypeMask::FLOAT, TypeMask::STRING, TypeMask::BOOL]
+                    .into_iter()
+                    .any(|mask| allows(property, mask));
+                let copy = self.heap.share_if(holder.is_some() && is_scalar && !is_strict, value);
+                self.release(copy);
+                self.reject_for_property(property, value);
+            }
         }
         false
     }
