@@ -43,6 +43,7 @@ $scripts = [
         $t = new T; $a = &$t->list; $a[] = &$a; try { $t->n = &$t->list; } catch (Error) {}',
     'a closure frees its variables before its code' => "$loud \$l = new Loud; \$e = new Error;
         \$f = function () use (\$l) {}; \$l = 1;",
+    'the first bad argument is blamed' => 'try { array_map(1, null); } catch (TypeError $e) { echo $e->getMessage(); }',
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {

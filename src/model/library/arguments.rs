@@ -150,6 +150,19 @@ fn check_count(vm: &mut Vm, arguments: &Arguments) -> Option<()> {
     None
 }
 
+/// The engine blames the first bad argument, which may be a callback that the function has not looked at yet.
+fn check_callbacks_before(vm: &mut Vm, arguments: &Arguments, end: usize) -> Option<()> {
+    for index in 0..end {
+        let declared = arguments.callee.routine.parameter(index)?.declared_type.as_ref();
+        let may_be_null = declared.is_some_and(|declared| declared.mask.contains(TypeMask::NULL));
+        let is_callback = declared.is_some_and(|declared| declared.mask - TypeMask::NULL == TypeMask::CALLABLE);
+        if is_callback && (arguments.get(index).is_set() || !may_be_null) {
+            arguments.callback(vm, index)?;
+        }
+    }
+    Some(())
+}
+
 /// `None` if it throws, and `Some(None)` if the argument is fine as it is. Functions check their callbacks themselves.
 fn convert(vm: &mut Vm, arguments: &Arguments, index: usize, parameter: &Parameter) -> Option<Option<Value>> {
     let value = vm.heap.deref(arguments.get(index));
@@ -192,6 +205,7 @@ fn convert(vm: &mut Vm, arguments: &Arguments, index: usize, parameter: &Paramet
         vm.coerce(value, mask, is_strict)
     };
     if coerced.is_none() && !vm.has_failed() {
+        check_callbacks_before(vm, arguments, index)?;
         // Where an object will do for an array, the engine names only the array.
         let wanted = if mask == TypeMask::ARRAY | TypeMask::OBJECT { "array" } else { &declared.text };
         arguments.reject_type(vm, index, wanted);
