@@ -15,6 +15,11 @@ echo ZvalScope\explain($code);
 $ids = array_map(fn ($step) => $step['values'][0]['id'], story($code)['steps']);
 check(1, count(array_unique($ids)), 'the array stays the same box');
 
+$long = story("<?php\nhrtime();\nfor (\$i = 0; \$i < 50_000; \$i++) {\n\$a = [\$i];\n}\n\$b = \$a;\n\$b = 1;")['steps'];
+[$fold, $shared, $last] = array_slice($long, -3);
+check(['fold', 6, 7], [$fold['kind'], $shared['line'], $last['line']], 'the steps after a long loop');
+check([1, 2, 1], array_map(fn ($step) => $step['values'][0]['refcount'], [$fold, $shared, $last]));
+
 echo sentences("<?php\n\$a = 1;\neval('\$b = range(1, 2);\n\n\n\$c = \$b;');");
 
 $story = story("<?php\n\$a = 1;\n\$g = (function () { yield 1; })();", ZvalScope\Engine::Php56);

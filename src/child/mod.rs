@@ -7,14 +7,16 @@
 
 mod launch;
 pub mod limits;
+mod pace;
 mod program;
 mod trace;
 pub mod wire;
 
 pub use launch::{Php, Runner};
+pub use pace::{Outline, Pace, Pacer};
 pub use program::Program;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-pub use trace::{Engine, Message, Pace, Pacer, Record, Recording, Step, Trace};
+pub use trace::{Engine, Message, Record, Recording, Step, Trace};
 
 use crate::{model::host::Host, zend::version::Version};
 

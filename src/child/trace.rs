@@ -8,18 +8,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, limits, wire};
+use super::{Error, Pace, limits, wire};
 use crate::{
-    graph::{Extent, Graph, Kind},
+    graph::{Extent, Graph},
     zend::opcode::Opcode,
 };
 
-/// Up to this many live values, every statement has a whole graph.
-const SMALL_HEAP: usize = 1000;
-/// Above that, whole graphs cost about this many values per statement.
-const VALUES_PER_STATEMENT: usize = 16;
-/// A long string costs as much as one value for each run of this many bytes.
-const BYTES_PER_VALUE: usize = 1024;
 /// How long [`Trace::glance`] waits.
 const GLANCE: Duration = Duration::from_millis(200);
 
@@ -28,58 +22,6 @@ pub struct Recording {
     pub pace: Pace,
     /// Whether [`Message::End`] lists the opcodes that ran.
     pub lists_opcodes: bool,
-}
-
-/// Which steps, counted from 1, have which graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Pace {
-    /// Whole ones as often as the size of the heap allows, and the frame's in between.
-    #[default]
-    Adaptive,
-    /// Whole ones at `last` and at every `stride` before it that comes after `after`, and no others.
-    Replay { after: u64, last: u64, stride: u64 },
-}
-
-/// Applies a [`Pace`].
-pub struct Pacer {
-    pace: Pace,
-    step: u64,
-    next_whole: u64,
-    /// What the engine had allocated at the first step, and beyond that at the last whole graph.
-    baseline: u64,
-    allocated: u64,
-}
-
-impl Pacer {
-    pub fn new(pace: Pace) -> Self {
-        Self { pace, step: 0, next_whole: 0, baseline: 0, allocated: 0 }
-    }
-
-    /// The extent of the next step's graph.
-    pub fn advance(&mut self, is_end: bool, memory_usage: u64) -> Option<Extent> {
-        self.step += 1;
-        if let Pace::Replay { after, last, stride } = self.pace {
-            let is_due = self.step > after && self.step <= last && (last - self.step).is_multiple_of(stride);
-            return is_due.then_some(Extent::Whole);
-        }
-        if self.step == 1 {
-            self.baseline = memory_usage;
-        }
-        let allocated = memory_usage.saturating_sub(self.baseline);
-        // A heap that has halved may be a small one again.
-        if !is_end && self.step < self.next_whole && allocated >= self.allocated / 2 {
-            return Some(Extent::Frame);
-        }
-        self.allocated = allocated;
-        Some(Extent::Whole)
-    }
-
-    /// Takes note of the whole graph that `advance` asked for.
-    pub fn weigh(&mut self, graph: &Graph) {
-        let values = graph.ids().filter(|&id| graph.node(id).kind != Kind::Holder);
-        let weight: usize = values.map(|id| 1 + graph.name(id).len() / BYTES_PER_VALUE).sum();
-        self.next_whole = self.step + if weight <= SMALL_HEAP { 1 } else { (weight / VALUES_PER_STATEMENT) as u64 };
-    }
 }
 
 /// The engine at rest, before a statement.
@@ -92,7 +34,7 @@ pub struct Step {
     /// Printed since the previous step.
     pub output: bstr::BString,
     pub root_count: u32,
-    /// `None`, with an empty graph, only in a replay.
+    /// `None`, with an empty graph, where the [`Pace`] has no use for one.
     pub extent: Option<Extent>,
     pub graph: Graph,
 }
@@ -136,6 +78,14 @@ impl Trace {
     pub fn peek(&mut self) -> Result<&Message, Error> {
         let next = self.next().unwrap_or_else(|| Err(Error::Failed("the engine's trace has ended".into())));
         self.ahead.insert(next).as_ref().map_err(Clone::clone)
+    }
+
+    /// Asks the engine for graphs only around the first `passes` statements of each line. It notices a little later.
+    pub fn thin_out(&mut self, passes: u32) {
+        if let Some((socket, _)) = &self.source {
+            // An engine that has ended needs no asking.
+            let _ = wire::send(socket.get_ref(), &passes);
+        }
     }
 
     /// Fails if what comes next is an error, and the engine is quick to get there.

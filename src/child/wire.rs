@@ -1,6 +1,9 @@
 //! Messages between our processes: a length, then that many bytes of postcard.
 
-use std::io::{self, Read, Write};
+use std::{
+    io::{self, Read, Write},
+    os::unix::net::UnixStream,
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -84,4 +87,12 @@ pub fn receive<T: DeserializeOwned>(from: impl Read) -> io::Result<T> {
     let mut buffer = Vec::new();
     read(from, &mut buffer)?;
     Ok(decode(&buffer))
+}
+
+/// Fails unless a message is waiting. It must be a small one, which arrives in one piece.
+pub fn try_receive<T: DeserializeOwned>(socket: &UnixStream) -> io::Result<T> {
+    socket.set_nonblocking(true)?;
+    let message = receive(socket);
+    socket.set_nonblocking(false)?;
+    message
 }

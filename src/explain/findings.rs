@@ -5,8 +5,9 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::survey::{Slot, Survey};
+use super::survey::{Slot, Slots, Survey};
 use crate::{
     graph::{Flags, Kind, Label, NodeId},
     model::observer::{Event, Serial},
@@ -30,19 +31,19 @@ pub enum Finding {
     Copied(Copy),
     Shared {
         value: NodeId,
-        gained: Vec<Slot>,
+        gained: Slots,
     },
     /// `lost` is of the graph before. It may be empty where the holder was not drawn.
     Released {
         value: NodeId,
-        lost: Vec<Slot>,
+        lost: Slots,
         is_buffered: bool,
     },
     /// `lost` is of the graph before.
     Moved {
         value: NodeId,
-        gained: Vec<Slot>,
-        lost: Vec<Slot>,
+        gained: Slots,
+        lost: Slots,
         is_buffered: bool,
     },
     /// Its count is as it was.
@@ -98,7 +99,7 @@ pub struct Copy {
 }
 
 /// When an event happened: its number in the statement, and its line.
-pub type When = (usize, u32);
+pub type When = (u32, u32);
 
 /// The latest event of each sort about one value.
 #[derive(Default)]
@@ -123,7 +124,7 @@ pub struct Memory {
     /// The references that a `foreach` bound and that are still shared, with its line.
     loop_references: FxHashMap<Serial, u32>,
     /// The line on which each slot, by its fingerprint, came to hold a value.
-    arrivals: FxHashMap<Serial, Vec<(u64, u32)>>,
+    arrivals: FxHashMap<Serial, SmallVec<[(u64, u32); 1]>>,
     /// The living arrays and strings that the script made. The others are the compiler's.
     made: FxHashSet<Serial>,
 }
@@ -186,7 +187,7 @@ impl<'a> Inquiry<'a> {
         memory: &'a mut Memory,
     ) -> Vec<(When, Finding)> {
         let mut inquiry = Self { before, after, memory, touches: IndexMap::default(), findings: Vec::new() };
-        for (number, &(line, event)) in events.iter().enumerate() {
+        for (number, &(line, event)) in (0..).zip(events) {
             inquiry.hear((number, line), event);
         }
         for index in 0..inquiry.touches.len() {
@@ -238,10 +239,13 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The slots that hold the value in `survey` and not in `other`.
-    fn only_in(survey: &Survey, other: &Survey, value: Serial) -> Vec<Slot> {
+    fn only_in(survey: &Survey, other: &Survey, value: Serial) -> Slots {
         let holders = |survey: &Survey| survey.find(value).map(|id| survey.holders(id)).unwrap_or_default();
-        let common: FxHashSet<u64> = holders(other).into_iter().map(|slot| other.fingerprint(slot)).collect();
-        holders(survey).into_iter().filter(|&slot| !common.contains(&survey.fingerprint(slot))).collect()
+        let mut common: SmallVec<[u64; 4]> = holders(other).into_iter().map(|slot| other.fingerprint(slot)).collect();
+        common.sort_unstable();
+        let mut slots = holders(survey);
+        slots.retain(|&mut slot| common.is_empty() || common.binary_search(&survey.fingerprint(slot)).is_err());
+        slots
     }
 
     fn shared_since(&self, value: Serial) -> Option<u32> {
@@ -317,7 +321,7 @@ impl<'a> Inquiry<'a> {
         // A copy's hold on the elements of its original goes without saying.
         let was_element =
             before.holders(earlier).iter().any(|slot| self.has(before, slot.0, |touch| touch.is_original));
-        let gained: Vec<_> = gained
+        let gained: Slots = gained
             .iter()
             .copied()
             .filter(|slot| !(was_element && self.has(after, slot.0, |touch| touch.is_copy)))

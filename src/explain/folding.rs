@@ -63,6 +63,10 @@ impl Folding {
         *runs <= MAX_RUNS && self.is_affordable()
     }
 
+    pub fn most_passes(&self) -> u32 {
+        self.passes_left.iter().copied().fold(self.passes, u32::max)
+    }
+
     pub fn has_several_statements(&self, line: u32) -> bool {
         self.has_several.get((line as usize).wrapping_sub(1)) == Some(&true)
     }

@@ -138,8 +138,11 @@ impl Companion for (Lockstep<'_>, Scout) {
         if scout.is_ahead(state, lockstep.steps())? {
             return ControlFlow::Continue(Statement::Scouted);
         }
-        let is_whole = lockstep.check(state)? == Some(Extent::Whole);
-        let check = if is_whole { Check::Whole } else { Check::Frame };
+        let check = match lockstep.check(state)? {
+            Some(Extent::Whole) => Check::Whole,
+            Some(Extent::Frame) => Check::Frame,
+            None => Check::Output,
+        };
         ControlFlow::Continue(if lockstep.is_in_script() { Statement::Own(check) } else { Statement::Foreign })
     }
 }
@@ -173,8 +176,9 @@ fn beside_engine(host: &mut dyn Host, mut trace: Trace, narrator: Narrator) -> R
 }
 
 /// A value that the model knew keeps its serial number in place of its address, and so its place in the picture.
-fn follow_engine(narrator: &mut Narrator, trace: Trace, serials: &FxHashMap<u64, u64>) -> Result<(), Error> {
+fn follow_engine(narrator: &mut Narrator, mut trace: Trace, serials: &FxHashMap<u64, u64>) -> Result<(), Error> {
     let start = Instant::now();
+    trace.thin_out(narrator.most_passes());
     for (count, message) in (0..).zip(trace) {
         let step = match message? {
             Message::Step(step) => step,
@@ -193,6 +197,10 @@ fn follow_engine(narrator: &mut Narrator, trace: Trace, serials: &FxHashMap<u64,
         narrator.print(&step.output);
         if !step.is_in_script {
             narrator.foreign_statement();
+            continue;
+        }
+        if step.extent.is_none() {
+            narrator.unseen_statement(step.line);
             continue;
         }
         let draw = |graph: &mut Graph| {

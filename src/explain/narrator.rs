@@ -140,10 +140,25 @@ impl Narrator {
         } else {
             self.events.drain(..).for_each(|(_, event)| self.memory.lose_track(event));
         }
+        self.begin(sight.line);
+    }
+
+    /// With no state to show before it, a statement is folded together with the previous one.
+    pub fn unseen_statement(&mut self, line: u32) {
+        self.is_told = false;
+        self.begin(line);
+    }
+
+    fn begin(&mut self, line: u32) {
         self.moment += 1;
-        self.line = sight.line;
-        self.is_shutting_down |= sight.line == 0;
-        self.tally.add_statement(sight.line);
+        self.line = line;
+        self.is_shutting_down |= line == 0;
+        self.tally.add_statement(line);
+    }
+
+    /// No line has more statements left to tell than this.
+    pub fn most_passes(&self) -> u32 {
+        self.folding.most_passes()
     }
 
     /// Included or evaluated code has no lines to show. What it does is told as part of the statement under way.

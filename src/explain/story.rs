@@ -94,7 +94,7 @@ pub enum Check {
     Whole,
     /// The engine had the same variables in this frame, root count and output.
     Frame,
-    /// No state followed, and the engine printed the same.
+    /// The engine printed the same, and there was no graph of its state.
     Output,
     /// There was no state of the engine to compare it with.
     None,

@@ -6,6 +6,7 @@ use std::{
 };
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use smallvec::SmallVec;
 
 use crate::{
     graph::{Edge, Flags, Graph, Kind, Label, NodeId, holder, path},
@@ -23,6 +24,9 @@ const BYTES_PER_VALUE: usize = 256;
 /// An edge, by its holder and its position there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub NodeId, pub u32);
+
+/// Most values have one holder or two.
+pub type Slots = SmallVec<[Slot; 2]>;
 
 #[derive(Clone, Copy, Default)]
 struct Links {
@@ -168,10 +172,10 @@ impl Survey {
     }
 
     /// Variables first, and otherwise in the order of the graph.
-    pub fn holders(&self, id: NodeId) -> Vec<Slot> {
+    pub fn holders(&self, id: NodeId) -> Slots {
         let holding = |link: u32| link.checked_sub(1).map(|index| self.holdings[index as usize]);
         let chain = std::iter::successors(holding(self.links[id.index()].holding), |&(_, next)| holding(next));
-        let mut slots: Vec<Slot> = chain.map(|(slot, _)| slot).collect();
+        let mut slots: Slots = chain.map(|(slot, _)| slot).collect();
         slots.reverse();
         slots.sort_by_key(|&slot| !matches!(self.label(slot), Label::Variable(_) | Label::This));
         slots

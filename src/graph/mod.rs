@@ -119,18 +119,28 @@ pub struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        Self {
-            nodes: vec![Node::default()],
-            details: Vec::new(),
-            edge_ranges: vec![(0, 0)],
-            edges: Vec::new(),
-            text: bstr::BString::default(),
-            text_ends: vec![0],
-        }
+        Self::with_capacity(0)
     }
 }
 
 impl Graph {
+    /// With room for this many nodes, each with an edge and a short text.
+    pub fn with_capacity(nodes: usize) -> Self {
+        fn room<T>(capacity: usize, first: Option<T>) -> Vec<T> {
+            let mut items = Vec::with_capacity(capacity);
+            items.extend(first);
+            items
+        }
+        Self {
+            nodes: room(nodes, Some(Node::default())),
+            details: room(nodes, None),
+            edge_ranges: room(nodes, Some((0, 0))),
+            edges: room(nodes, None),
+            text: room(16 * nodes, None).into(),
+            text_ends: room(nodes, Some(0)),
+        }
+    }
+
     /// Back to the root alone, keeping the allocations.
     pub fn clear(&mut self) {
         self.nodes.truncate(1);
@@ -210,6 +220,10 @@ impl Graph {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
     }
 
     pub fn text_count(&self) -> usize {

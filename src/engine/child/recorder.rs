@@ -9,7 +9,7 @@ use std::{
 
 use super::process;
 use crate::{
-    child::{Message, Pacer, Record, Recording, Step, limits, wire},
+    child::{Message, Outline, Pacer, Record, Recording, Step, limits, wire},
     engine::{
         export, globals, host, sys,
         view::{Frame, Str, View, memory},
@@ -23,6 +23,9 @@ use crate::{
 /// How the fatal errors start that come from a limit, which the model does not have.
 const LIMIT_ERRORS: [&str; 4] =
     ["Allowed memory size", "Out of memory", "Maximum execution time", "Possible integer overflow in memory"];
+
+/// How many steps pass between two looks for a word from the other side.
+const LISTENING_INTERVAL: u64 = 256;
 
 thread_local! {
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
@@ -139,12 +142,21 @@ fn limit_error() -> Option<String> {
 impl Recorder {
     fn step(&mut self, frame: Frame<'_>, line: u32) -> Result<(), String> {
         self.read_output()?;
+        if self.pacer.steps().is_multiple_of(LISTENING_INTERVAL)
+            && let Ok(passes) = wire::try_receive(&self.socket)
+        {
+            self.pacer.thin_out(passes);
+        }
         let step = &mut self.step;
         step.line = line;
         let file = frame.op_array().and_then(|code| code.file()).map_or(&[][..], |file| file.as_bytes());
         step.is_in_script = self.script.get_or_insert_with(|| file.to_vec()) == file;
         step.root_count = walk::root_count();
-        step.extent = self.pacer.advance(line == 0, memory::usage());
+        step.extent = self.pacer.advance(Outline {
+            line: step.is_in_script.then_some(line),
+            variables: frame.symbol_table().map_or_else(|| frame.variables().len(), |table| table.count() as usize),
+            memory_usage: memory::usage(),
+        });
         step.graph.clear();
         if let Some(extent) = step.extent {
             self.walker.draw(extent, Frame::current(), &mut step.graph);

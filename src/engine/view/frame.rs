@@ -103,7 +103,7 @@ impl<'a> Frame<'a> {
 
     /// The compiled variables of a call that has started, undefined ones included.
     #[inline]
-    pub fn variables(self) -> impl Iterator<Item = (Str<'a>, Zval<'a>)> {
+    pub fn variables(self) -> impl ExactSizeIterator<Item = (Str<'a>, Zval<'a>)> {
         let names = self.op_array().map_or(&[][..], OpArray::variable_names);
         // SAFETY: starting a call initialises a slot for each name.
         names.iter().copied().zip(unsafe { self.slots(0, names.len()) }.iter().map(Zval::of))
