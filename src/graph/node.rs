@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::TextId;
 use crate::zend::Color;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::FromRepr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::FromRepr, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "lowercase")]
 #[repr(u8)]
 pub enum Kind {
     /// Not a value but a place that holds some: the root, the globals, a class's statics.

@@ -1,6 +1,6 @@
 //! Names the way to a value, close to PHP: `Lookup::$memo['job-1']->value`. What PHP has no syntax for is in braces.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use bstr::ByteSlice;
 
@@ -77,13 +77,16 @@ pub fn place(graph: &Graph, label: Label) -> String {
     let text = |id| printable(graph.text(id));
     match label {
         Label::Part | Label::Referent => String::new(),
-        Label::Variable(name) => format!("${}", text(name)),
+        Label::Variable(name) => ["$", &text(name)].concat(),
         Label::Index(index) => format!("[{index}]"),
         Label::WideIndex(index) => format!("[{}]", text(index)),
-        Label::Key(key) => format!("['{}']", text(key).replace('\'', "\\'")),
+        Label::Key(key) => match text(key) {
+            key if key.contains('\'') => ["['", &key.replace('\'', "\\'"), "']"].concat(),
+            key => ["['", &key, "']"].concat(),
+        },
         Label::KeyString => "{key}".into(),
-        Label::Property(key) => format!("->{}", printable(property_name(graph.text(key)))),
-        Label::StaticProperty(name) | Label::Constant(name) => text(name),
+        Label::Property(key) => ["->", &printable(property_name(graph.text(key)))].concat(),
+        Label::StaticProperty(name) | Label::Constant(name) => text(name).into(),
         Label::This => "$this".into(),
         Label::Argument(number) => format!("{{argument {}}}", number + 1),
         Label::Temporary(line) => format!("{{temporary of line {line}}}"),
@@ -107,6 +110,6 @@ pub fn property_name(key: &[u8]) -> &[u8] {
     if key.starts_with(b"\0") { key.rsplit_str("\0").next().unwrap_or(key) } else { key }
 }
 
-fn printable(bytes: &[u8]) -> String {
+fn printable(bytes: &[u8]) -> Cow<'_, str> {
     text::shortened(bytes, MAX_TEXT)
 }

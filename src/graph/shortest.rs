@@ -37,7 +37,9 @@ impl ShortestPaths {
 
     /// Follows the other edges only to what the preferred ones do not reach, in the order in which they were met.
     pub fn preferring(graph: &Graph, is_preferred: impl Fn(NodeId, &Edge) -> bool) -> Self {
-        let mut paths = Self { last_edges: vec![EdgeId::NONE; graph.node_count()], order: vec![NodeId::ROOT] };
+        let count = graph.node_count();
+        let mut paths = Self { last_edges: vec![EdgeId::NONE; count], order: Vec::with_capacity(count) };
+        paths.order.push(NodeId::ROOT);
         let mut postponed = VecDeque::new();
         let mut next = 0;
         loop {

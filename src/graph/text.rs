@@ -1,12 +1,12 @@
 //! A program's bytes as text that is safe to print.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use bstr::ByteSlice;
 
 /// The bytes as one line of text. What would be invisible, or would steer a terminal, is escaped as in PHP.
 pub fn printable(bytes: &[u8]) -> String {
-    if let Some(plain) = str::from_utf8(bytes).ok().filter(|_| bytes.iter().all(|byte| (b' '..=b'~').contains(byte))) {
+    if let Some(plain) = plain(bytes) {
         return plain.into();
     }
     let mut text = String::with_capacity(bytes.len());
@@ -35,6 +35,11 @@ pub fn printable(bytes: &[u8]) -> String {
     text
 }
 
+/// The bytes themselves, if they are all visible ASCII.
+pub fn plain(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|_| bytes.iter().all(|byte| (b' '..=b'~').contains(byte)))
+}
+
 /// The first `limit` characters, and whether that is all of them.
 pub fn head(bytes: &[u8], limit: usize) -> (&[u8], bool) {
     if bytes.len() <= limit {
@@ -47,7 +52,9 @@ pub fn head(bytes: &[u8], limit: usize) -> (&[u8], bool) {
 }
 
 /// [`printable`], cut after `limit` characters.
-pub fn shortened(bytes: &[u8], limit: usize) -> String {
-    let (head, is_whole) = head(bytes, limit);
-    printable(head) + if is_whole { "" } else { "…" }
+pub fn shortened(bytes: &[u8], limit: usize) -> Cow<'_, str> {
+    match head(bytes, limit) {
+        (whole, true) => plain(whole).map_or_else(|| printable(whole).into(), Cow::from),
+        (head, false) => (printable(head) + "…").into(),
+    }
 }

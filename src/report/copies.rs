@@ -66,7 +66,7 @@ fn quote(site: &Site) -> Option<String> {
     let source = std::fs::read(path).ok()?;
     // PHP also ends a line at a lone carriage return.
     let line = source.lines().flat_map(|line| line.split_str("\r")).nth(site.line.checked_sub(1)? as usize)?;
-    Some(shortened(&line.trim_ascii().replace("\t", " "), QUOTE_LIMIT))
+    Some(shortened(&line.trim_ascii().replace("\t", " "), QUOTE_LIMIT).into())
 }
 
 #[derive(Serialize)]

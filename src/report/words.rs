@@ -3,13 +3,19 @@
 use bstr::ByteSlice;
 
 pub use crate::graph::text::{printable, shortened};
-use crate::graph::{Flags, Graph, Kind, Label, NodeId, path, text::head};
+use crate::graph::{
+    Flags, Graph, Kind, Label, NodeId, path,
+    text::{head, plain},
+};
 
 /// A string literal in double quotes, cut after `limit` characters.
 pub fn quoted(bytes: &[u8], limit: usize) -> String {
     let (head, is_whole) = head(bytes, limit);
-    let escaped = head.replace(b"\\", b"\\\\").replace(b"\"", b"\\\"");
-    format!("\"{}\"{}", printable(&escaped), if is_whole { "" } else { "…" })
+    let enclose = |text: &str| ["\"", text, "\"", if is_whole { "" } else { "…" }].concat();
+    match plain(head).filter(|text| !text.contains(['\\', '"'])) {
+        Some(text) => enclose(text),
+        None => enclose(&printable(&head.replace(b"\\", b"\\\\").replace(b"\"", b"\\\""))),
+    }
 }
 
 /// `1,234,567`
@@ -67,7 +73,7 @@ pub fn literal(graph: &Graph, id: NodeId, limit: usize) -> Option<String> {
 
 /// A class's name, without the file that follows the name of an anonymous one.
 pub fn class_name(name: &[u8]) -> String {
-    shortened(name.split(|&byte| byte == 0).next().unwrap_or(name), 60)
+    shortened(name.split(|&byte| byte == 0).next().unwrap_or(name), 60).into()
 }
 
 /// The slot as PHP code names it after its holder: `$a`, `[0]`, `["key"]`, `->name`.
@@ -83,7 +89,7 @@ pub fn slot(graph: &Graph, label: Label, limit: usize) -> String {
         Label::KeyString => "key".into(),
         Label::Property(key) => format!("->{}", shortened(path::property_name(graph.text(key)), limit)),
         Label::StaticProperty(name) | Label::Constant(name) | Label::Internal(name) | Label::Weak(name) => {
-            shortened(graph.text(name), limit.saturating_mul(2))
+            shortened(graph.text(name), limit.saturating_mul(2)).into()
         }
         Label::This => "$this".into(),
         Label::Argument(index) => format!("argument {}", index + 1),

@@ -94,7 +94,7 @@ fn value(graph: &Graph, id: NodeId, start: usize) -> String {
     let (node, detail) = (graph.node(id), graph.detail(id));
     let name = || words::shortened(graph.name(id), SHOWN);
     let mut text = match node.kind {
-        Kind::Holder | Kind::Frame => return name(),
+        Kind::Holder | Kind::Frame => return name().into(),
         Kind::Null | Kind::Bool | Kind::Int | Kind::Float => {
             return words::literal(graph, id, SHOWN).unwrap_or_default();
         }

@@ -18,6 +18,9 @@ use super::{
 };
 use crate::graph::{Extent, FRAME_TEXT_LIMIT, Graph, NodeId, holder};
 
+/// Most values that are looked at have fewer nodes, and growing to this size would cost more than walking them.
+const SMALL_VALUE: usize = 24;
+
 /// How much of a value to show. What loses edges or text to a bound is marked `TRUNCATED`.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -35,7 +38,7 @@ pub fn value(slot: Zval, bounds: Bounds) -> Graph {
 }
 
 fn bounded<'a>(bounds: Bounds, start: impl FnOnce(&mut Builder<'a, '_, true>)) -> Graph {
-    let (mut graph, mut memory) = (Graph::default(), Memory::default());
+    let (mut graph, mut memory) = (Graph::with_capacity(SMALL_VALUE), Memory::default());
     let mut builder = Builder::new(&mut graph, &mut memory, bounds.text).described().starting_inside();
     start(&mut builder);
     builder.expand_within(bounds);

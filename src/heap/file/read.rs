@@ -42,7 +42,7 @@ impl From<serde_json::Error> for LoadError {
         match error.classify() {
             serde_json::error::Category::Io => Self::Unreadable(error.into()),
             serde_json::error::Category::Eof => Self::Truncated,
-            _ => Self::Damaged(crate::graph::text::shortened(error.to_string().as_bytes(), 200)),
+            _ => Self::Damaged(crate::graph::text::shortened(error.to_string().as_bytes(), 200).into()),
         }
     }
 }

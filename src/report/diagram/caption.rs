@@ -23,7 +23,7 @@ pub fn function_title(graph: &Graph, id: NodeId) -> String {
         Some((class, rest)) => [class, rest.rfind("::").map_or(&[], |start| &rest[start..])].concat(),
         None => graph.name(id).to_vec(),
     };
-    match words::shortened(&name, MAX_NAME) {
+    match words::shortened(&name, MAX_NAME).into_owned() {
         name if name == MAIN => "main script".into(),
         name if name.ends_with([')', '}']) => name,
         name => name + "()",
@@ -53,19 +53,7 @@ pub fn content(graph: &Graph, id: NodeId) -> NodeId {
 }
 
 pub fn type_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Holder | Kind::Frame => "entry",
-        Kind::Null => "null",
-        Kind::Bool => "bool",
-        Kind::Int => "int",
-        Kind::Float => "float",
-        Kind::String => "string",
-        Kind::Array => "array",
-        Kind::Object => "object",
-        Kind::Resource => "resource",
-        Kind::Reference => "reference",
-        Kind::Zval => "zval",
-    }
+    if kind.is_holder() { "entry" } else { kind.into() }
 }
 
 /// `globals`, `f()`, `array(3)`, `stdClass #1`
@@ -74,7 +62,7 @@ pub fn title(graph: &Graph, id: NodeId) -> String {
     match kind {
         Kind::Frame => function_title(graph, id),
         Kind::Holder if id == NodeId::ROOT => "variables".into(),
-        Kind::Holder if !graph.name(id).is_empty() => words::shortened(graph.name(id), MAX_NAME),
+        Kind::Holder if !graph.name(id).is_empty() => words::shortened(graph.name(id), MAX_NAME).into(),
         Kind::String | Kind::Array => format!("{}({size})", type_name(kind)),
         Kind::Object | Kind::Resource => format!("{} #{size}", words::class_name(graph.name(id))),
         _ => type_name(kind).into(),

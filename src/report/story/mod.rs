@@ -18,7 +18,7 @@ const MAX_OUTPUT_LINES: usize = 30;
 
 /// A line of the script or of its output, cut after `limit` characters.
 fn readable(line: &[u8], limit: usize) -> String {
-    shortened(&line.replace("\t", "    "), limit)
+    shortened(&line.replace("\t", "    "), limit).into()
 }
 
 /// The start of a step's output, with its line ends.

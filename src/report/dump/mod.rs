@@ -1,9 +1,10 @@
-//! A bounded graph as an indented tree, and as JSON.
+//! A bounded graph as an indented tree.
+
+mod json;
 
 use std::fmt::Write;
 
-use serde::Serialize;
-use serde_json::{Value, json};
+pub use json::json;
 
 use super::words;
 use crate::graph::{
@@ -13,6 +14,7 @@ use crate::graph::{
 
 /// Characters shown of a string.
 const TEXT_LIMIT: usize = 80;
+const USUAL_LINE: usize = 48;
 /// Deeper lines give their level as a number, and name no paths, so that the text grows no faster than the graph.
 const DEEPEST_INDENT: usize = 24;
 
@@ -62,7 +64,7 @@ impl<'g> Tree<'g> {
                 states[edge.target.index()].slots += 1;
             }
         }
-        Self { graph, paths, states, marks: 0, out: String::new() }
+        Self { graph, paths, states, marks: 0, out: String::with_capacity(USUAL_LINE * graph.node_count()) }
     }
 
     fn indent(&mut self, level: usize) {
@@ -192,67 +194,4 @@ fn write_facts(node: &Node, detail: Detail, out: &mut String) {
     if separator == ", " {
         out.push(')');
     }
-}
-
-#[derive(Serialize)]
-struct Document {
-    version: u32,
-    variables: Vec<Slot>,
-    nodes: Vec<Entry>,
-}
-
-#[derive(Serialize)]
-struct Slot {
-    name: String,
-    /// An index into `nodes`.
-    node: u32,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry {
-    r#type: String,
-    value: Value,
-    size: Option<u64>,
-    refcount: Option<u32>,
-    bytes: u64,
-    flags: Vec<&'static str>,
-    is_truncated: bool,
-    slots: Vec<Slot>,
-}
-
-pub fn json(graph: &Graph) -> serde_json::Result<String> {
-    let slots = |id| -> Vec<Slot> {
-        let slot = |edge: &Edge| Slot { name: path::place(graph, edge.label), node: edge.target.0 - 1 };
-        graph.edges(id).iter().map(slot).collect()
-    };
-    let entry = |id| {
-        let node = graph.node(id);
-        let value = match node.kind {
-            Kind::Null | Kind::Array | Kind::Reference => Value::Null,
-            Kind::Bool => json!(node.identity != 0),
-            Kind::Int => json!(node.identity as i64),
-            Kind::Float => match f64::from_bits(node.identity) {
-                finite if finite.is_finite() => json!(finite),
-                other => json!(words::float(other)),
-            },
-            Kind::Object => json!(words::class_name(graph.name(id))),
-            _ => json!(str::from_utf8(graph.name(id)).map_or_else(|_| words::printable(graph.name(id)), String::from)),
-        };
-        Entry {
-            r#type: format!("{:?}", node.kind).to_lowercase(),
-            value,
-            size: matches!(node.kind, Kind::String | Kind::Array).then(|| graph.detail(id).size),
-            refcount: is_counted(node).then_some(node.refcount),
-            bytes: node.bytes,
-            flags: flag_names(node.flags).collect(),
-            is_truncated: node.flags.contains(Flags::TRUNCATED),
-            slots: slots(id),
-        }
-    };
-    serde_json::to_string(&Document {
-        version: 1,
-        variables: slots(NodeId::ROOT),
-        nodes: graph.ids().skip(1).map(entry).collect(),
-    })
 }
