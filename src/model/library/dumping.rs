@@ -33,7 +33,7 @@ fn debug_properties(vm: &mut Vm, object: Id) -> Id {
         Family::WeakMap => {
             let pairs = vm.weak_entries(object).into_iter().map(|(key, value)| {
                 let fields = vec![("key", vm.heap.share(Value::Object(key))), ("value", vm.heap.share(value))];
-                Value::Array(record(vm, fields))
+                Value::Array(vm.row_of(fields))
             });
             let pairs = pairs.collect();
             return vm.list(pairs).id().unwrap_or(Heap::EMPTY_ARRAY);
@@ -45,7 +45,7 @@ fn debug_properties(vm: &mut Vm, object: Id) -> Id {
             return vm.heap.hold(table);
         }
     };
-    record(vm, fields)
+    vm.row_of(fields)
 }
 
 fn user_debug_info(vm: &mut Vm, object: Id) -> Id {
@@ -56,16 +56,6 @@ fn user_debug_info(vm: &mut Vm, object: Id) -> Id {
     // A shared array is released and then held again.
     if vm.heap.cell(array).refcount > 1 {
         vm.suspect(array);
-    }
-    array
-}
-
-/// An array that takes the values, under interned keys.
-pub(super) fn record(vm: &mut Vm, fields: Vec<(&str, Value)>) -> Id {
-    let array = vm.heap.new_array(Table::default());
-    for (name, value) in fields {
-        let key = vm.interned_key(name);
-        vm.heap.insert(array, key, value);
     }
     array
 }

@@ -1,6 +1,6 @@
 //! Error and exception handlers, and backtraces.
 
-use super::{Arguments, Builtins, dumping::record, throwables::trace_text};
+use super::{Arguments, Builtins, throwables::trace_text};
 use crate::model::vm::{diagnostics::Handlers, prelude::*, trace::TraceOptions};
 
 const PROVIDE_OBJECT: i64 = 1;
@@ -21,7 +21,7 @@ pub const BUILTINS: Builtins = &[
         let (level, line) = (Value::Int(last.level.0), Value::Int(last.line.into()));
         let fields = [("type", level), ("message", last.message), ("file", last.file), ("line", line)];
         let fields = fields.map(|(name, value)| (name, vm.heap.share(value)));
-        Value::Array(record(vm, fields.to_vec()))
+        Value::Array(vm.row_of(fields.to_vec()))
     }),
     ("error_clear_last", |vm, _| {
         let last = vm.diagnostics.last.take();

@@ -106,8 +106,9 @@ impl Vm<'_> {
         self.row_of(fields)
     }
 
-    fn row_of(&mut self, fields: Vec<(&str, Value)>) -> Id {
-        let row = self.heap.new_array(Table::new(Layout::Hashed, 0));
+    /// An array that takes the values, under interned keys.
+    pub fn row_of(&mut self, fields: Vec<(&str, Value)>) -> Id {
+        let row = self.heap.new_array(Table::default());
         for (name, value) in fields {
             let key = self.interned_key(name);
             self.heap.insert(row, key, value);
