@@ -50,7 +50,7 @@ test-php: build loadable
 
 # With -m, run-tests.php sets USE_ZEND_ALLOC=0 and fails a test about which valgrind has anything to say.
 test-valgrind: provide-build provide-valgrind build loadable
-	VALGRIND_OPTS='--suppressions=$(CURDIR)/tools/valgrind.supp --trace-children-skip=*/chrom*,*/node,*/perl,*/callgrind_annotate' $(RUN_TESTS) -d pcre.jit=0 -m $(TESTS)
+	VALGRIND_OPTS='--trace-children-skip=*/chrom*,*/node,*/perl,*/callgrind_annotate' $(RUN_TESTS) -d pcre.jit=0 -m $(TESTS)
 
 # Status 3 says only that something is unsupported.
 conformance: build loadable

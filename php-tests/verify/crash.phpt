@@ -1,5 +1,7 @@
 --TEST--
 A script that crashes PHP is reported as that
+--SKIPIF--
+<?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip valgrind sets the size of the stack itself'); ?>
 --FILE--
 <?php
 require __DIR__ . '/command.inc';

@@ -1,5 +1,7 @@
 --TEST--
 A zvalscope.php_binary that cannot be started is named
+--SKIPIF--
+<?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip valgrind hides why a program did not start'); ?>
 --INI--
 zvalscope.php_binary=/no/such/php
 --FILE--

@@ -126,7 +126,9 @@ impl Trace {
         if budget >= EDGES_TO_START.max(2 * site.failed_budget) {
             let found = search(budget);
             site.failed_budget = if found.sharer.is_some() { 0 } else { budget };
-            site.shared_with = found.sharer.or(site.shared_with.take());
+            if let Some(sharer) = found.sharer {
+                site.shared_with = Some(sharer);
+            }
             site.next_search = site.bytes * 4;
             self.edges_seen += EDGES_TO_START + found.edges_seen;
         }
