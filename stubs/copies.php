@@ -27,6 +27,7 @@ function start_copy_trace(): void
  * Ends the latest trace that start_copy_trace() began.
  *
  * @throws Exception if there is none
+ * @phpstan-impure
  */
 function stop_copy_trace(): CopyReport
 {

@@ -4,7 +4,11 @@ declare(strict_types=1);
 
 namespace ZvalScope;
 
-/** Copies the shape of the whole heap. The copy lives outside PHP's heap and holds none of its values. */
+/**
+ * Copies the shape of the whole heap. The copy lives outside PHP's heap and holds none of its values.
+ *
+ * @phpstan-impure
+ */
 function snapshot(): Snapshot
 {
 }
@@ -13,6 +17,7 @@ function snapshot(): Snapshot
  * The chains that keep a value alive, shortest first. A value without a refcount has none.
  *
  * @return list<Chain>
+ * @phpstan-impure
  */
 function holders(mixed $value, int $limit = 10): array
 {
@@ -22,6 +27,7 @@ function holders(mixed $value, int $limit = 10): array
  * What unsetting this variable, element or property would do, provided that destructors change nothing.
  *
  * @throws \ValueError If the argument is not a slot that can be identified.
+ * @phpstan-impure
  */
 function predict_unset(mixed $variable): Prediction
 {

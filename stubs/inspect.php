@@ -9,7 +9,11 @@ final class Exception extends \Exception
 {
 }
 
-/** Describes a value, and the variable, element or property that was passed, as they were just before the call. */
+/**
+ * Describes a value, and the variable, element or property that was passed, as they were just before the call.
+ *
+ * @phpstan-impure
+ */
 function inspect(mixed $value): Zval
 {
 }
@@ -18,12 +22,17 @@ function inspect(mixed $value): Zval
  * How many holders the value had just before the call.
  *
  * @return int<0, max>|null 0 for a temporary; null for a scalar, an interned string or an immutable array
+ * @phpstan-impure
  */
 function refcount(mixed $value): ?int
 {
 }
 
-/** Whether both are the very same string, array, object or resource in memory. */
+/**
+ * Whether both are the very same string, array, object or resource in memory.
+ *
+ * @phpstan-impure
+ */
 function shares(mixed $a, mixed $b): bool
 {
 }
@@ -41,6 +50,7 @@ function dump(mixed $value, int $depth = 3): void
  * The caller's variables together, so that sharing shows.
  *
  * @param int<0, max> $depth How many levels of arrays and objects show their contents
+ * @phpstan-impure
  */
 function scope(int $depth = 3): Graph
 {
