@@ -51,7 +51,9 @@ function opening(string $page): float
 {
     $file = sys_get_temp_dir() . '/zvalscope-bench-' . getmypid() . '.html';
     file_put_contents($file, "$page<script>document.body.offsetHeight; document.title = performance.now()</script>");
-    $command = 'chromium --headless --no-sandbox --dump-dom ' . escapeshellarg($file) . ' 2>/dev/null';
+    $sandbox = fileowner('/proc/self') === 0 ? '--no-sandbox' : '';
+    $command = "chromium --headless $sandbox --disable-background-networking --dump-dom " . escapeshellarg($file);
+    $command .= ' 2>/dev/null';
     $times = array_map(fn () => (float) explode('<title>', shell_exec($command), 2)[1], range(1, 3));
     unlink($file);
     return min($times);

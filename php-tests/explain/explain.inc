@@ -36,7 +36,10 @@ function run(array $arguments, string $input = ''): array
     return [$status, ...array_map(fn ($file) => rewind($file) ? stream_get_contents($file) : '', [$out, $err])];
 }
 
+/** The command line of a headless browser. As root it starts only without its sandbox. */
 function chromium(): ?string
 {
-    return trim((string) shell_exec('command -v chromium || command -v chromium-browser || command -v google-chrome')) ?: null;
+    $browser = trim((string) shell_exec('command -v chromium || command -v chromium-browser || command -v google-chrome'));
+    $options = '--headless --disable-gpu --disable-background-networking --disable-component-update --no-first-run';
+    return $browser ? "$browser $options" . (fileowner('/proc/self') === 0 ? ' --no-sandbox' : '') : null;
 }

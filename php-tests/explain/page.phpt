@@ -20,7 +20,7 @@ function browse(string $check, string $code, Engine $engine = Engine::Current): 
     $page = ZvalScope\explain($code, $engine)->html();
     check(0, preg_match('~\b(src|href)=|url\(|@import~', $page), 'the page needs no other file');
     file_put_contents("$folder/page.html", $page . '<script>{' . str_replace('</', '<\/', $script) . "$report}</script>");
-    $options = '--headless --no-sandbox --disable-gpu --window-size=1400,900 --dump-dom';
+    $options = '--window-size=1400,900 --dump-dom';
     $quoted = escapeshellarg($folder);
     $dom = shell_exec(chromium() . " $options --user-data-dir=$quoted/profile $quoted/page.html 2>/dev/null; rm -rf $quoted");
     echo "$check: ", preg_match('~<pre id="report">(.*?)</pre>~s', $dom ?? '', $found) ? $found[1] : 'no report', "\n";
