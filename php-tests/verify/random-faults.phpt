@@ -1,5 +1,7 @@
 --TEST--
 Random programs find each planted fault within 200 programs, and shrink to a few lines
+--SKIPIF--
+<?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip it takes over ten minutes under valgrind'); ?>
 --FILE--
 <?php
 require __DIR__ . '/command.inc';

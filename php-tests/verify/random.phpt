@@ -5,11 +5,14 @@ Random programs agree, and reach most of the instruction set
 --FILE--
 <?php
 require __DIR__ . '/command.inc';
-[$output, $errors, $status] = capture(['random', '--count=300']);
-echo $errors, preg_replace_callback('/ran (\d+) opcodes: .*/', fn ($found) => $found[1] >= 120 ? 'ran enough' : $found[0], $output);
+// Under valgrind each program takes seconds.
+[$count, $opcodes] = getenv('USE_ZEND_ALLOC') === '0' ? [20, 80] : [300, 120];
+[$output, $errors, $status] = capture(['random', "--count=$count"]);
+$output = str_replace("$count agree", 'all agree', $output);
+echo $errors, preg_replace_callback('/ran (\d+) opcodes: .*/', fn ($found) => $found[1] >= $opcodes ? 'ran enough' : $found[0], $output);
 echo "status $status\n";
 ?>
 --EXPECTF--
 %s statements ran enough
-300 agree, 0 diverge, 0 unsupported
+all agree, 0 diverge, 0 unsupported
 status 0
