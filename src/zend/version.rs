@@ -159,7 +159,7 @@ differences! {
     /// A fatal error takes a backtrace, and prints it.
     traces_fatal_errors: 805,
     /// `static $a` makes its reference before it releases the old value of `$a`.
-    binds_static_before_releasing: 803,
+    binds_static_before_releasing: 805,
     /// The collector passes over strings and resources, so `gc_collect_cycles()` does not count them.
     collector_skips_strings: 805,
     /// `isset` does not hold a property's name while `__isset` runs.
