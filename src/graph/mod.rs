@@ -32,7 +32,7 @@
 //!    `Internal("pending exception")` and `Internal("pending return value")`.
 //! 5. For each call being prepared, innermost first: what 2 and 3 give, with every argument sent so far.
 //!
-//! A frame that an exception is unwinding has neither 4 nor 5.
+//! A frame that an exception is unwinding has neither 4 nor 5, nor has a generator that is being destroyed.
 //!
 //! | Value | Node | Edges, in order |
 //! |---|---|---|

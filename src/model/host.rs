@@ -127,8 +127,9 @@ pub trait Host {
 
     fn is_deprecated(&self, constant: &[u8]) -> bool;
 
-    /// Declares a user constant, which the compiler folds into code that is compiled later.
-    fn define(&mut self, name: &[u8], value: &Plain);
+    /// Declares a user constant, which the compiler folds into code that is compiled later. Gives the host's copy, and
+    /// the counted literals in it, which are not part of the news.
+    fn define(&mut self, name: &[u8], value: &Plain) -> (Literal, Vec<CountedLiteral>);
 
     /// `false` if the name is taken or reserved.
     fn alias_class(&mut self, class: ClassId, alias: &[u8]) -> bool;

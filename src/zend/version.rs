@@ -72,8 +72,12 @@ differences! {
     reports_collector_times: 803,
     /// `get_class()` without an argument is deprecated.
     deprecates_bare_get_class: 803,
+    /// The closure of a missing method takes named arguments.
+    wraps_missing_methods_variadically: 803,
     /// `E_USER_ERROR` is deprecated.
     deprecates_user_errors: 804,
+    /// The warning for an undefined variable does not cut its name at a zero byte.
+    prints_whole_variable_names: 804,
     /// The error for `...` names what was given.
     names_unpacked_type: 804,
     /// An unhandled `match` names an enum case.

@@ -11,6 +11,7 @@ use super::process;
 use crate::{
     child::{Message, Outline, Pacer, Record, Recording, Step, limits, wire},
     engine::{
+        edges::unwinding,
         export, globals, host, sys,
         view::{Frame, Str, View, memory},
         walk,
@@ -142,6 +143,7 @@ fn limit_error() -> Option<String> {
 impl Recorder {
     fn step(&mut self, frame: Frame<'_>, line: u32) -> Result<(), String> {
         self.read_output()?;
+        unwinding::note_statement(frame);
         if self.pacer.steps().is_multiple_of(LISTENING_INTERVAL)
             && let Ok(passes) = wire::try_receive(&self.socket)
         {

@@ -1,9 +1,9 @@
 //! What calls hold.
 
-use super::{Holder, Place, Sink, temporaries};
+use super::{Holder, Place, Sink, temporaries, unwinding::may_be_unwinding};
 use crate::engine::{
-    globals, sys,
-    view::{Frame, Function, Value, View, Zval},
+    sys,
+    view::{Frame, Object, Value, View, Zval},
 };
 
 /// The calls from the outermost to `innermost`.
@@ -19,7 +19,7 @@ pub fn stack<'a, S: Sink<'a>>(innermost: Option<Frame<'a>>, is_settled: bool, si
         let position = position.filter(|_| !callee.is_some_and(|callee| may_be_unwinding::<S>(*frame, callee)));
         // SAFETY: a running frame of user code points to the call that it is preparing, or to nothing.
         let prepared = position.and_then(|_| unsafe { Frame::nullable(frame.raw().call) });
-        let prepared = prepared.into_iter().flat_map(Frame::outwards);
+        let prepared = frozen_calls(frame.generator()).chain(prepared.into_iter().flat_map(Frame::outwards));
         sink.holder(Place::Part, Holder::Frame(*frame), |sink| {
             edges(*frame, position.filter(|_| Some(frame) != unsettled), prepared, sink);
         });
@@ -36,41 +36,19 @@ fn is_running_call(frame: Frame) -> bool {
     function.op_array().is_some() || function.name().is_some()
 }
 
-/// Newer PHPs hide that an exception is unwinding a frame from the destructors that this runs. An exception inside
-/// one erases the last sign of it, so a snapshot, which can say "unknown", assumes the worst.
-fn may_be_unwinding<'a, S: Sink<'a>>(frame: Frame, callee: Frame) -> bool {
-    // SAFETY: only a pointer's value is read.
-    let threw_last = frame.raw().opline == unsafe { (*globals::executor()).opline_before_exception };
-    (cfg!(php_hidden_unwinding) && (threw_last || S::IS_SNAPSHOT) && is_teardown(callee, frame))
-        || (is_forced_close(callee) && is_in_finally(frame))
+/// The calls that a generator was preparing when it yielded, innermost first.
+fn frozen_calls(generator: Option<&sys::zend_generator>) -> impl Iterator<Item = Frame<'_>> {
+    // SAFETY: a generator owns them until it puts them back on the stack, and then sets the pointer to null.
+    let outermost = generator.and_then(|generator| unsafe { Frame::nullable(generator.frozen_call_stack) });
+    outermost.into_iter().flat_map(Frame::outwards).collect::<Vec<_>>().into_iter().rev()
 }
 
-/// The end of a `finally` block goes on unwinding without moving the opline, and closing a generator does not either.
-fn is_in_finally(frame: Frame) -> bool {
-    frame.op_array().zip(frame.position()).is_some_and(|(code, position)| {
-        code.try_blocks()
-            .iter()
-            .any(|block| block.finally_op != 0 && (block.finally_op..=block.finally_end).contains(&(position as u32)))
-    })
-}
-
-fn is_forced_close(call: Frame) -> bool {
-    call.generator().is_some_and(|generator| generator.flags & sys::ZEND_GENERATOR_FORCED_CLOSE != 0)
-}
-
-/// Whether a call runs because `caller` let go of an object, a generator or a fiber.
-fn is_teardown(call: Frame, caller: Frame) -> bool {
-    let is_destructor = call
-        .function()
-        .and_then(Function::name)
-        .is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"__destruct"));
-    let is_fiber_bottom = |frame: Frame| frame != caller && frame.function().is_some();
-    is_destructor || is_forced_close(call) || call.previous().is_some_and(is_fiber_bottom)
-}
-
-/// The frame of a generator that is not running. `frozen` are the calls that it was preparing, outermost first.
-pub(super) fn suspended<'a>(frame: Frame<'a>, frozen: Option<Frame<'a>>, sink: &mut impl Sink<'a>) {
-    let position = frame.op_array().and_then(|code| {
+/// The frame of a generator that is not running.
+pub(super) fn suspended<'a>(generator: &'a sys::zend_generator, frame: Frame<'a>, sink: &mut impl Sink<'a>) {
+    // SAFETY: a generator starts with its object.
+    let object = unsafe { Object::new(&raw const generator.std) };
+    // Its destructor frees the temporaries one by one, and moves the opline only afterwards.
+    let position = frame.op_array().filter(|_| !object.is_destructed()).and_then(|code| {
         let position = code.position(frame.raw().opline)?;
         let is_past_yield = |previous: &usize| {
             !cfg!(php_generators_rest_on_yield)
@@ -78,8 +56,7 @@ pub(super) fn suspended<'a>(frame: Frame<'a>, frozen: Option<Frame<'a>>, sink: &
         };
         position.checked_sub(1).filter(is_past_yield).or(Some(position))
     });
-    let prepared: Vec<_> = frozen.into_iter().flat_map(Frame::outwards).collect();
-    edges(frame, position, prepared.into_iter().rev(), sink);
+    edges(frame, position, frozen_calls(Some(generator)), sink);
 }
 
 /// Without a position, as while an exception unwinds the frame, its temporaries may be freed already.

@@ -9,6 +9,7 @@ mod internal;
 mod object;
 pub mod roots;
 pub mod temporaries;
+pub mod unwinding;
 
 use super::{
     sys,

@@ -95,7 +95,7 @@ fn generator_frame<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<
         sink.owns(|| unsafe { memory::block_size(block.as_ptr().cast(), 0) });
     }
     if generator.flags & sys::ZEND_GENERATOR_CURRENTLY_RUNNING == 0 {
-        frame::suspended(own, frozen, sink);
+        frame::suspended(generator, own, sink);
     }
 }
 

@@ -23,7 +23,7 @@ use crate::{
         Name,
         class::{Class, ClassId, Property},
         code::{Code, Function, FunctionId},
-        literal::Literal,
+        literal::{CountedLiteral, Literal},
         version::Version,
     },
 };
@@ -265,8 +265,11 @@ impl Host for Compiler {
         }
     }
 
-    fn define(&mut self, name: &[u8], value: &Plain) {
+    fn define(&mut self, name: &[u8], value: &Plain) -> (Literal, Vec<CountedLiteral>) {
         let (name, value) = (export::Value::string(name).into_raw(), evaluate::to_engine(value).into_raw());
+        let earlier = self.news.literals.len();
+        // SAFETY: it is only read during this call, and its counted parts are pinned.
+        let copy = self.literal(unsafe { Zval::new(&raw const value) });
         // SAFETY: the table takes over the name and the value, or releases them. The model reports a duplicate itself.
         let _ = attempt(&mut Vec::new(), || unsafe {
             let mut constant: sys::zend_constant = mem::zeroed();
@@ -275,6 +278,7 @@ impl Host for Compiler {
             constant.value.u2.constant_flags = sys::PHP_USER_CONSTANT << 8;
             sys::zend_register_constant(&mut constant);
         });
+        (copy, self.news.literals.split_off(earlier))
     }
 
     fn alias_class(&mut self, class: ClassId, alias: &[u8]) -> bool {

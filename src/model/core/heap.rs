@@ -53,6 +53,8 @@ pub struct Cell {
     pub root: u32,
     /// The collector has taken it apart, and will reclaim it whatever its count says.
     pub is_dismantled: bool,
+    /// Its share of [`Heap::usage`], unless it may have changed since that was last asked for.
+    measured: Option<u64>,
     pub body: Body,
 }
 
@@ -83,11 +85,22 @@ impl Cell {
     }
 }
 
+/// Lets [`Heap::usage`] look only at what is new or was touched.
+#[derive(Default)]
+struct Meter {
+    /// Of the cells that are measured.
+    bytes: u64,
+    touched: Vec<Id>,
+    /// The cells from this one on were never measured.
+    first_new: u32,
+}
+
 pub struct Heap {
     pub version: Version,
     pub fault: Option<Fault>,
     cells: Vec<Option<Box<Cell>>>,
     live: u32,
+    meter: Meter,
     interned: FxHashMap<Text, Id>,
     blocks: Vec<Vec<Value>>,
     vacant_blocks: Vec<Block>,
@@ -128,6 +141,7 @@ impl Heap {
             fault: None,
             cells: vec![None],
             live: 0,
+            meter: Meter::default(),
             interned: FxHashMap::default(),
             blocks: Vec::new(),
             vacant_blocks: Vec::new(),
@@ -156,7 +170,8 @@ impl Heap {
 
     pub fn allocate(&mut self, flags: Flags, body: Body) -> Id {
         let id = Id(self.cells.len() as u32);
-        let cell = Cell { refcount: 1, flags, color: Color::Black, root: 0, is_dismantled: false, body };
+        let cell =
+            Cell { refcount: 1, flags, color: Color::Black, root: 0, is_dismantled: false, measured: None, body };
         if cell.is_counted() {
             self.record(Event::Allocated { value: id.serial(), kind: cell.kind() });
         }
@@ -166,7 +181,8 @@ impl Heap {
     }
 
     pub(super) fn reclaim(&mut self, id: Id) {
-        let kind = self.cell(id).kind();
+        // Touching it takes its bytes off the meter.
+        let kind = self.cell_mut(id).kind();
         self.record(Event::Freed { value: id.serial(), kind });
         self.cells[id.0 as usize] = None;
         self.live -= 1;
@@ -177,6 +193,7 @@ impl Heap {
         (self.live as usize, self.cells.len())
     }
 
+    #[cfg(test)]
     pub fn live_cells(&self) -> impl Iterator<Item = (Id, &Cell)> {
         (0..).zip(&self.cells).filter_map(|(index, cell)| Some((Id(index), cell.as_deref()?)))
     }
@@ -190,7 +207,24 @@ impl Heap {
     }
 
     pub fn cell_mut(&mut self, id: Id) -> &mut Cell {
-        self.cells[id.0 as usize].as_deref_mut().expect("the model used a value that it had freed")
+        let cell = self.cells[id.0 as usize].as_deref_mut().expect("the model used a value that it had freed");
+        if let Some(bytes) = cell.measured.take() {
+            self.meter.bytes -= bytes;
+            self.meter.touched.push(id);
+        }
+        cell
+    }
+
+    /// The bytes of all live values.
+    pub fn usage(&mut self) -> u64 {
+        let Meter { bytes, touched, first_new } = &mut self.meter;
+        let end = self.cells.len() as u32;
+        for id in touched.drain(..).chain((std::mem::replace(first_new, end)..end).map(Id)) {
+            if let Some(cell) = &mut self.cells[id.0 as usize] {
+                *bytes += *cell.measured.insert(cell.bytes());
+            }
+        }
+        *bytes
     }
 
     body_accessors! {

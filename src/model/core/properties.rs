@@ -215,6 +215,16 @@ proptest! {
     }
 
     #[test]
+    fn usage_is_the_sum_of_the_live_values(version in version(), program in program()) {
+        let mut machine = Machine::new(version);
+        for statement in program {
+            machine.run(statement);
+            let sum: u64 = machine.heap.live_cells().map(|(_, cell)| cell.bytes()).sum();
+            prop_assert_eq!(machine.heap.usage(), sum, "after {:?}", statement);
+        }
+    }
+
+    #[test]
     fn a_write_never_shows_through_a_copy(version in version(), program in program()) {
         let mut machine = Machine::new(version);
         for statement in program {

@@ -285,6 +285,9 @@ pub trait Memory: Sized {
 
     /// Some paths release first and overwrite afterwards, so a destructor still finds its object in the slot.
     fn vacate(&mut self, place: Place) {
+        if self.heap().released_slots.contains(&place) {
+            return self.heap().used_freed_slot.set(true);
+        }
         self.heap_mut().released_slots.push(place);
         self.release(self.heap().get(place));
         self.heap_mut().released_slots.pop();

@@ -22,7 +22,7 @@ impl Key {
             return None;
         }
         let int: i64 = std::str::from_utf8(text).ok()?.parse().ok()?;
-        (int != i64::MIN && itoa::Buffer::new().format(int).as_bytes() == text).then_some(int)
+        (itoa::Buffer::new().format(int).as_bytes() == text).then_some(int)
     }
 
     pub fn value(&self) -> Value {

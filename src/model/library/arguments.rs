@@ -104,6 +104,11 @@ pub(super) fn check(vm: &mut Vm, converted: &mut Vec<Value>) -> Option<Arguments
         return Some(arguments);
     }
     check_count(vm, &arguments)?;
+    if arguments.named.is_some() && !matches!(arguments.name(), b"call_user_func" | b"call") {
+        let message = text![vm.callee_name(&arguments.callee), "() does not accept unknown named parameters"];
+        vm.throw_new("ArgumentCountError", message);
+        return None;
+    }
     for index in 0..arguments.values.len() {
         let given = arguments.values[index];
         separate(vm, &arguments, index);

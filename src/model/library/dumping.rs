@@ -76,8 +76,7 @@ fn closure_fields(vm: &mut Vm, object: Id) -> Vec<(&'static str, Value)> {
         let (name, file) = (vm.heap.share(name), vm.heap.share(Value::String(file)));
         fields.extend([("name", name), ("file", file), ("line", Value::Int(code.first_line.into()))]);
     }
-    let variables =
-        closure.statics.map(|statics| vm.heap.table(statics).iter().cloned().collect::<Vec<_>>()).unwrap_or_default();
+    let variables = closure.statics.map(|statics| vm.heap.entries(statics)).unwrap_or_default();
     if !variables.is_empty() {
         let copy = vm.heap.new_array(Table::default());
         for (key, value) in variables {

@@ -99,10 +99,13 @@ fn assert(vm: &mut Vm, arguments: &Arguments) -> Value {
             vm.throw(exception);
         }
         description => {
-            let message =
-                description.as_string().map_or_else(|| text!["assert(false)"], |message| vm.text(message).to_vec());
+            let message = description.as_string().map_or_else(Vec::new, |message| vm.text(message).to_vec());
             vm.throw_new("AssertionError", message);
             if let Some(error) = vm.exception {
+                if !description.is_set() {
+                    let empty = vm.interned("");
+                    vm.put(vm.exception_slot(error, "message"), empty);
+                }
                 vm.put(vm.exception_slot(error, "code"), Value::Int(1));
             }
         }

@@ -35,7 +35,7 @@ fn gather(vm: &mut Vm, arguments: &Arguments, result: Id, name: Value, number: u
             let value = match vm.find_variable(symbols, name) {
                 Some(place) => Some(vm.heap.get(place)),
                 None if **vm.heap.text(name) == *b"this" => vm.this().map(Value::Object),
-                None => return arguments.warn(vm, text!["Undefined variable $", vm.text(name)]),
+                None => return arguments.warn(vm, text!["Undefined variable $", vm.missing_name(&vm.text(name))]),
             };
             if let Some(value) = value {
                 let value = vm.heap.share_value(value);

@@ -1,7 +1,7 @@
 //! The methods of `Exception`, `Error` and `ErrorException`.
 
 use super::{Arguments, Builtins};
-use crate::model::vm::{prelude::*, text::until_nul};
+use crate::model::vm::prelude::*;
 
 pub const BUILTINS: Builtins = &[
     ("exception::__construct", |vm, arguments| construct(vm, arguments, &["message", "code", "previous"])),

@@ -16,6 +16,12 @@ impl Vm<'_> {
     fn claim_named(&mut self, call: &mut Call, name: Id) -> Option<usize> {
         let text = self.text(name);
         let Some(index) = self.parameter_named(&call.callee, &text) else {
+            if call.callee.routine.is_synthetic()
+                && call.callee.closure.is_some()
+                && self.version.wraps_missing_methods_variadically()
+            {
+                self.unsupported("a named argument to the closure of a missing method");
+            }
             self.throw_error(text!["Unknown named parameter $", text]);
             return None;
         };

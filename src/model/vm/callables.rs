@@ -54,7 +54,7 @@ impl Vm<'_> {
                 }
                 match self.find_function(&text) {
                     Some(routine) => return Some(Callee::function(routine)),
-                    None => text!["Call to undefined function ", super::text::until_nul(&text), "()"],
+                    None => text!["Call to undefined function ", until_nul(&text), "()"],
                 }
             }
             Value::Object(object) => match self.invokable(object) {

@@ -55,7 +55,8 @@ impl Vm<'_> {
         if self.has_failed() {
             return Value::Undefined;
         }
-        let mut call = self.prepare_call(callee.clone(), false, true);
+        // The closure is held only once the arguments are in place.
+        let mut call = self.prepare_call(Callee { closure: None, ..callee.clone() }, false, true);
         let positional = arguments.iter().map(|&value| (Key::Int(0), value));
         let entries: Vec<_> = positional.chain(more.into_iter().flat_map(|more| self.heap.entries(more))).collect();
         self.pass_entries(&mut call, entries);
@@ -64,6 +65,7 @@ impl Vm<'_> {
             self.release_call(call);
             return Value::Undefined;
         }
+        call.callee.closure = callee.closure.map(|closure| self.heap.hold(closure));
         let result = self.perform(call, true);
         if self.frames.is_empty() && self.exception.is_some() {
             self.escape_from_shutdown();
@@ -118,13 +120,24 @@ impl Vm<'_> {
         self.call_inline(op, routine, &operands, Presence::Hidden);
     }
 
-    /// The arguments gain no hold.
+    /// The arguments gain no hold of their own.
     fn call_inline(&mut self, op: &Op, routine: Rc<Routine>, operands: &[Operand], presence: Presence) {
         let values: Vec<_> = operands.iter().map(|&operand| self.read(operand)).collect();
         if !self.has_failed() {
+            // An object that is turned into a string is copied first.
+            let wants_string = |index| {
+                routine
+                    .parameter(index)
+                    .and_then(|parameter| parameter.declared_type.as_ref())
+                    .is_some_and(|declared| declared.mask == TypeMask::STRING)
+            };
+            let objects =
+                values.iter().enumerate().filter(|(index, value)| value.as_object().is_some() && wants_string(*index));
+            let copies: Vec<_> = objects.map(|(_, &object)| self.heap.share_if(!self.is_strict(), object)).collect();
             self.push_stand_in(Callee::function(routine), values, presence);
             let result = library::call(self);
             self.frames.pop();
+            copies.into_iter().for_each(|copy| self.release(copy));
             self.finish(op, result);
         }
         operands.iter().for_each(|&operand| self.free(operand));

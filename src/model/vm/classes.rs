@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{prelude::*, text::until_nul};
+use super::prelude::*;
 use crate::{
     model::{core::Block, host::Dependencies, library},
     zend::{Name, class::Class, literal::Literal},
@@ -360,6 +360,9 @@ impl Vm<'_> {
             self.unsupported("linking that needs to autoload the types of signatures");
         }
         if let Some(class) = self.settle(answer) {
+            if self.exception.is_some() {
+                self.unsupported("an exception from an error handler while a class is linked");
+            }
             self.finish(op, Value::Class(class));
         }
     }

@@ -120,6 +120,7 @@ impl Vm<'_> {
                 let escaped: Vec<u8> = text.iter().take(limit).flat_map(|&byte| escape(byte)).collect();
                 text!["'", escaped, if text.len() > limit { "...'" } else { "'" }]
             }
+            Value::Float(float) if float.is_nan() => text!["NAN"],
             Value::Float(float) => {
                 let text = self.text_of(value);
                 text![text, if float.is_finite() && !text.contains(&b'.') { ".0" } else { "" }]

@@ -116,9 +116,19 @@ impl Vm<'_> {
             _ => return false,
         };
         if !has_next {
-            self.vacate(slots.source());
+            self.drop_source(object);
         }
         has_next
+    }
+
+    /// An exception from the source is already in the generator's frame when the source goes.
+    pub(super) fn drop_source(&mut self, object: Id) {
+        let mark = |vm: &mut Self, is_unwinding| {
+            vm.generator(object).frame.iter_mut().for_each(|frame| frame.is_unwinding = is_unwinding);
+        };
+        mark(self, self.exception.is_some());
+        self.vacate(self.generators[&object].slots.source());
+        mark(self, false);
     }
 
     /// Traces taken during `work` show `outer` and its delegates, though none of them runs.

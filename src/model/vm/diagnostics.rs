@@ -126,11 +126,19 @@ impl Vm<'_> {
         }
     }
 
+    fn is_running_file(&self, name: Id) -> bool {
+        self.frames.iter().rev().any(|frame| frame.routine().file == Some(name))
+    }
+
     /// Says whether a handler dealt with it. While it runs, it is not the handler.
     fn offer_to_handler(&mut self, level: Level, message: Value, file: Value, line: u32) -> bool {
         let (handler, levels) = self.diagnostics.error_handlers.current;
         if !handler.is_defined() || level.0 & levels & !Level::UNHANDLED == 0 {
             return false;
+        }
+        // The count of such a name depends on how far the compiler has got, which the host does not tell.
+        if file.id().is_some_and(|file| self.heap.cell(file).is_counted() && !self.is_running_file(file)) {
+            self.unsupported("an error handler that runs while code is compiled");
         }
         self.diagnostics.error_handlers.current.0 = Value::Undefined;
         let arguments = [Value::Int(level.0), self.heap.share(message), file, Value::Int(line.into())];

@@ -77,7 +77,7 @@ impl Vm<'_> {
     fn warn_undefined_key(&mut self, key: &Key) {
         self.warn(match key {
             Key::Int(int) => text!["Undefined array key ", int],
-            Key::String(_, name) => text!["Undefined array key \"", super::text::until_nul(name), "\""],
+            Key::String(_, name) => text!["Undefined array key \"", until_nul(name), "\""],
         });
     }
 

@@ -38,6 +38,7 @@ impl State for Vm<'_> {
 
     fn illustrate(&self, graph: &mut Graph) {
         let mut drawing = Drawing::new(self, graph, Extent::Whole);
+        drawing.has_trial_counts = self.heap.collector.is_running;
         drawing.roots();
         drawing.part("root buffer", |drawing| {
             let roots = self.heap.collector.buffer.slots.iter().filter_map(|root| root.id());
@@ -55,6 +56,8 @@ struct Drawing<'a, 'vm> {
     vm: &'a Vm<'vm>,
     graph: &'a mut Graph,
     extent: Extent,
+    /// Whether a count of 0 may be the collector's trial.
+    has_trial_counts: bool,
     nodes: FxHashMap<Id, NodeId>,
     unexpanded: Vec<(NodeId, Id)>,
     /// The edges of the nodes being described, the innermost holder's last.
@@ -63,7 +66,8 @@ struct Drawing<'a, 'vm> {
 
 impl<'a, 'vm> Drawing<'a, 'vm> {
     fn new(vm: &'a Vm<'vm>, graph: &'a mut Graph, extent: Extent) -> Self {
-        Self { vm, graph, extent, nodes: FxHashMap::default(), unexpanded: Vec::new(), edges: Vec::new() }
+        let (nodes, unexpanded, edges) = Default::default();
+        Self { vm, graph, extent, has_trial_counts: false, nodes, unexpanded, edges }
     }
 
     fn finish(&mut self) {
@@ -181,7 +185,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         };
         for frame in vm.frames.iter().filter(is_shown) {
             let first = self.edges.len();
-            self.frame(frame);
+            self.frame(frame, !frame.is_unwinding);
             let name = self.frame_name(frame.routine(), frame.call.callee.scope);
             self.close_holder(Label::Part, Kind::Frame, &name, frame.op().map_or(0, |op| op.line), first);
         }
@@ -286,14 +290,17 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
         }
     }
 
-    fn frame(&mut self, frame: &Frame) {
+    fn frame(&mut self, frame: &Frame, is_settled: bool) {
         if !frame.is_top_level() {
             self.frame_variables(frame);
         }
         let declared = if frame.code.is_some() { frame.routine().parameter_count() } else { 0 };
         self.call(&frame.call, declared as u32, &frame.call.arguments);
+        if !is_settled {
+            return;
+        }
         self.temporaries(frame);
-        for (depth, call) in frame.pending.iter().rev().enumerate().filter(|_| !frame.is_unwinding) {
+        for (depth, call) in frame.pending.iter().rev().enumerate() {
             let is_unpacking =
                 depth == 0 && frame.op().is_some_and(|op| matches!(op.opcode, Opcode::SendUnpack | Opcode::SendArray));
             self.call(call, 0, if is_unpacking { &[] } else { &call.arguments });
@@ -308,7 +315,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     }
 
     fn temporaries(&mut self, frame: &Frame) {
-        let (heap, Some(code)) = (&self.vm.heap, frame.code.as_ref().filter(|_| !frame.is_unwinding)) else { return };
+        let (heap, Some(code)) = (&self.vm.heap, &frame.code) else { return };
         for range in frame.live_ranges(frame.ip).filter(|range| !frame.has_freed_early(range.slot)) {
             let line = code.ops[range.start.saturating_sub(1) as usize].line;
             match range.kind {
@@ -353,8 +360,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
     fn contents(&mut self, id: Id) {
         let vm = self.vm;
         match &vm.heap.cell(id).body {
-            // Shutdown can leave an object with no holder and unfreed. The walk does not trust its contents.
-            _ if vm.heap.cell(id).refcount == 0 && !vm.heap.collector.is_running => {}
+            // A destructor can leave its object with no holder and unfreed. The walk does not trust its contents.
+            _ if vm.heap.cell(id).refcount == 0 && !self.has_trial_counts => {}
             _ if vm.heap.cell(id).is_dismantled => {}
             Body::Array(_) => self.entries(id, true),
             Body::Reference(reference) => self.edge(Label::Referent, reference.value),
@@ -390,7 +397,8 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
                 self.internal(words, vm.heap.get(slot));
             }
             self.internal("yield from", generator.delegate.map_or(Value::Undefined, Value::Object));
-            generator.frame.iter().for_each(|frame| self.frame(frame));
+            let is_closing = vm.heap.cell(object).flags.contains(Flags::DESTRUCTED);
+            generator.frame.iter().for_each(|frame| self.frame(frame, !is_closing && !frame.is_unwinding));
         } else if let Some(&referent) = vm.weak.referents.get(&object) {
             self.named(Label::Weak, b"referent", Value::Object(referent));
         } else if family == Family::WeakMap {

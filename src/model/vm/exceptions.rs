@@ -1,6 +1,11 @@
 //! Making and throwing exceptions, and what happens to one that nobody catches.
 
-use super::{classes::UNWIND_EXIT, prelude::*, trace::TraceOptions};
+use super::{
+    classes::UNWIND_EXIT,
+    frame::{Frame, Presence},
+    prelude::*,
+    trace::TraceOptions,
+};
 
 impl Vm<'_> {
     pub fn throw_error(&mut self, message: Vec<u8>) {
@@ -85,10 +90,10 @@ impl Vm<'_> {
     /// Runs user code while an exception is pending, which then becomes the cause of any new one.
     pub(super) fn setting_exception_aside(&mut self, work: impl FnOnce(&mut Self)) {
         let earlier = self.exception.take();
+        let was_unwinding = self.current_frame().is_some_and(|frame| frame.is_unwinding);
         let mark = |vm: &mut Self, is_unwinding| {
-            vm.frames.last_mut().map(|frame| std::mem::replace(&mut frame.is_unwinding, is_unwinding))
+            vm.current_frame().into_iter().for_each(|frame| frame.is_unwinding = is_unwinding);
         };
-        let was_unwinding = self.frames.last().is_some_and(|frame| frame.is_unwinding);
         mark(self, was_unwinding || earlier.is_some());
         work(self);
         mark(self, was_unwinding);
@@ -96,6 +101,15 @@ impl Vm<'_> {
             (Some(later), Some(earlier)) => self.chain(later, earlier),
             (None, _) => self.exception = earlier,
             (Some(_), None) => {}
+        }
+    }
+
+    /// To the engine, a generator's frame is the current one while its `yield from` advances.
+    fn current_frame(&mut self) -> Option<&mut Frame> {
+        let last = self.frames.last_mut()?;
+        match last.delegators.last().filter(|_| last.presence == Presence::Hidden) {
+            Some(generator) => self.generators.get_mut(generator)?.frame.as_mut(),
+            None => Some(last),
         }
     }
 

@@ -219,7 +219,7 @@ impl Vm<'_> {
 
     /// `f` or `A::m`, as messages print it.
     pub fn callee_name(&mut self, callee: &Callee) -> Vec<u8> {
-        let name = super::text::until_nul(callee.routine.name());
+        let name = until_nul(callee.routine.name());
         callee.scope.map_or_else(|| name.to_vec(), |scope| text![self.class(scope).name(), "::", name])
     }
 

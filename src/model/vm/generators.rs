@@ -1,16 +1,19 @@
 //! Generators: a frame that an object keeps between runs.
 
 use super::{
-    frame::Frame,
+    frame::{Extra, Frame},
     operands::{is_used, slot_index},
     prelude::*,
     unwinding::{finally_slot, regions_around, take_temporaries},
     with_stack,
 };
-use crate::model::{
-    collector::Step,
-    core::{Block, Steps},
-    limits,
+use crate::{
+    model::{
+        collector::Step,
+        core::{Block, Steps},
+        limits,
+    },
+    zend::code::LiveKind,
 };
 
 const RETURNS_FUNCTION: u32 = 1;
@@ -68,6 +71,19 @@ impl Generator {
 
     pub(super) fn resting_op(&self) -> Option<Op> {
         self.frame.as_ref()?.op().copied()
+    }
+}
+
+/// What a suspended frame holds besides its variables.
+struct Remains {
+    calls: Vec<Call>,
+    temporaries: Vec<(LiveKind, Value, Option<Extra>)>,
+}
+
+impl Remains {
+    fn take(heap: &Heap, frame: &mut Frame, resume_at: Option<u32>) -> Self {
+        let (calls, ip) = (std::mem::take(&mut frame.pending), frame.ip);
+        Self { calls, temporaries: take_temporaries(heap, Some(frame), ip, resume_at) }
     }
 }
 
@@ -205,7 +221,7 @@ impl Vm<'_> {
             }
             self.generator(outer).is_at_first_yield = false;
             if self.exception.is_some() {
-                self.beside_generators(outer, |vm| vm.vacate(slots.source()));
+                self.beside_generators(outer, |vm| vm.drop_source(current));
             } else if self.yield_next_of_source(current, outer) {
                 break;
             }
@@ -306,7 +322,8 @@ impl Vm<'_> {
         }
         std::mem::take(&mut frame.call.arguments).into_iter().for_each(|argument| self.release(argument));
         if !has_ended {
-            self.abandon_suspended(&mut frame, None);
+            let remains = Remains::take(&self.heap, &mut frame, None);
+            self.abandon(remains);
         }
         self.heap.drop_block(frame.block);
         if !self.version.generators_keep_their_closure()
@@ -316,14 +333,9 @@ impl Vm<'_> {
         }
     }
 
-    fn abandon_suspended(&mut self, frame: &mut Frame, resume_at: Option<u32>) {
-        while let Some(call) = frame.pending.pop() {
-            self.release_call(call);
-        }
-        let ip = frame.ip;
-        for (kind, value, extra) in take_temporaries(&self.heap, Some(frame), ip, resume_at) {
-            self.release_live(kind, value, extra);
-        }
+    fn abandon(&mut self, Remains { calls, temporaries }: Remains) {
+        calls.into_iter().rev().for_each(|call| self.release_call(call));
+        temporaries.into_iter().for_each(|(kind, value, extra)| self.release_live(kind, value, extra));
     }
 
     /// The destructor of a generator runs the `finally` block that it rests in, and frees its frame.
@@ -344,9 +356,9 @@ impl Vm<'_> {
                 });
                 continue;
             }
-            if let Some(mut frame) = self.generator(object).frame.take() {
-                self.abandon_suspended(&mut frame, Some(region.finally_op));
-                self.generator(object).frame = Some(frame);
+            if let Some(frame) = self.generators.get_mut(&object).and_then(|generator| generator.frame.as_mut()) {
+                let remains = Remains::take(&self.heap, frame, Some(region.finally_op));
+                self.abandon(remains);
             }
             self.generator(object).is_closing = true;
             self.setting_exception_aside(|vm| {

@@ -62,6 +62,9 @@ impl Vm<'_> {
     fn run_main(&mut self) {
         let script = self.host.script();
         self.absorb_news();
+        if self.host.setting("disable_classes").is_some_and(|classes| !classes.is_empty()) {
+            self.unsupported("disable_classes");
+        }
         let reporting = self.ask(Operation::Call("error_reporting"), &[]);
         self.diagnostics.reporting = if let Some(Plain::Int(levels)) = reporting { levels } else { 0 };
         self.heap.collector.is_enabled = self.is_enabled("zend.enable_gc");

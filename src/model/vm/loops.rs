@@ -162,7 +162,7 @@ impl Vm<'_> {
             && !matches!(self.heap.get(place), Value::Reference(_))
         {
             if property.modifiers.contains(Modifiers::READONLY) {
-                let label = text![self.class(property.class).name(), "::$", super::text::until_nul(&property.key)];
+                let label = text![self.class(property.class).name(), "::$", until_nul(&property.key)];
                 self.throw_error(text!["Cannot acquire reference to readonly property ", label]);
                 return None;
             }

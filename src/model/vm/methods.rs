@@ -69,7 +69,7 @@ impl Vm<'_> {
 
     /// Throws for a method that cannot be called and has no fallback.
     fn reject_method(&mut self, class: &LoadedClass, name: &[u8], method: Option<Rc<Routine>>) {
-        let name = super::text::until_nul(name);
+        let name = until_nul(name);
         let Some(method) = method else {
             return self.throw_error(text!["Call to undefined method ", class.name(), "::", name, "()"]);
         };

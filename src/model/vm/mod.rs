@@ -28,6 +28,7 @@ mod dimensions;
 mod dispatch;
 mod draw;
 mod exceptions;
+mod expressions;
 pub mod frame;
 pub mod generators;
 pub mod iterators;
@@ -69,6 +70,7 @@ pub mod prelude {
         diagnostics::Level,
         frame::{Call, Callee, Flow},
         program::Routine,
+        text::until_nul,
     };
     pub use crate::{
         graph::Flags,
@@ -181,8 +183,8 @@ impl Vm<'_> {
     }
 
     /// `memory_get_usage()`, less a base that stays the same until [`Self::forget_usage`].
-    pub fn usage(&self) -> Value {
-        let bytes: u64 = self.heap.live_cells().map(|(_, cell)| cell.bytes()).sum();
+    pub fn usage(&mut self) -> Value {
+        let bytes = self.heap.usage();
         Value::Usage { epoch: self.usage_epoch, bytes: bytes as i64 - self.program.literal_bytes as i64 }
     }
 

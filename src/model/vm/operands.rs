@@ -27,13 +27,18 @@ impl Vm<'_> {
         value.as_string().map(|string| self.text(string)).unwrap_or_default()
     }
 
+    /// As the warning for an undefined variable spells it.
+    pub fn missing_name<'a>(&self, name: &'a [u8]) -> &'a [u8] {
+        if self.version.prints_whole_variable_names() { name } else { until_nul(name) }
+    }
+
     pub(super) fn warn_if_undefined(&mut self, operand: Operand) {
         if let Operand::Cv(index) = operand
             && !self.peek(operand).is_defined()
             && self.exception.is_none()
         {
             let name = self.text(self.frame().routine().variables[index as usize]);
-            self.warn(text!["Undefined variable $", name]);
+            self.warn(text!["Undefined variable $", self.missing_name(&name)]);
         }
     }
 

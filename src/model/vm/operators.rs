@@ -181,6 +181,9 @@ impl Vm<'_> {
                     _ => _ = self.unsupported("a conversion to string that changes what it is appended to"),
                 }
             }
+            (Opcode::Concat, old @ Value::Object(_), operand) if old == operand => {
+                self.unsupported("an object that is appended to itself");
+            }
             (_, old, operand) => {
                 let result = self.binary(opcode, old, operand);
                 if result.is_defined() {

@@ -77,7 +77,7 @@ impl Routine {
 
 #[derive(Default)]
 pub(super) struct Program {
-    literals: FxHashMap<LiteralId, Value>,
+    pub(super) literals: FxHashMap<LiteralId, Value>,
     /// The engine allocated these before the model came to load them.
     pub literal_bytes: u64,
     /// For each literal in a class's expressions, how many slots have that expression unevaluated.

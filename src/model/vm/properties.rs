@@ -144,7 +144,7 @@ impl Vm<'_> {
     }
 
     fn warn_undefined_property(&mut self, class: &LoadedClass, name: &[u8]) {
-        self.warn(text!["Undefined property: ", class.name(), "::$", super::text::until_nul(name)]);
+        self.warn(text!["Undefined property: ", class.name(), "::$", until_nul(name)]);
     }
 
     /// Perhaps a reference.

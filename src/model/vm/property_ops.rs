@@ -182,7 +182,14 @@ impl Vm<'_> {
     }
 
     /// Reads a property that has no slot, and writes back what `change` makes of it. Both values are then released.
-    fn modify_overloaded(&mut self, object: Id, name: Id, change: impl FnOnce(&mut Self, Value) -> Value) {
+    /// The op in `result` gets the new value once it is written.
+    fn modify_overloaded(
+        &mut self,
+        object: Id,
+        name: Id,
+        result: Option<&Op>,
+        change: impl FnOnce(&mut Self, Value) -> Value,
+    ) {
         self.heap.hold(object);
         let is_stored = self.class_of(object).properties.get(&**self.heap.text(name)).is_some_and(|property| {
             property.modifiers.contains(Modifiers::READONLY)
@@ -192,6 +199,7 @@ impl Vm<'_> {
         let new = if self.has_failed() { Value::Undefined } else { change(self, self.heap.deref(old)) };
         if new.is_defined() {
             self.set_property(object, name, new);
+            result.inspect(|op| self.finish_shared(op, new));
         }
         if is_stored {
             self.release_temporary(old)
@@ -207,10 +215,8 @@ impl Vm<'_> {
         let operand = self.read_slot(data);
         self.with_property(op, "assign", |vm, object, name| match vm.writable_property(object, name, Access::Modify) {
             Writable::Slot(target) => vm.compound(op, target, operand),
-            Writable::Overloaded => vm.modify_overloaded(object, name, |vm, old| {
-                let new = vm.binary(compound_operator(op.extended), old, operand);
-                vm.finish_shared(op, new);
-                new
+            Writable::Overloaded => vm.modify_overloaded(object, name, Some(op), |vm, old| {
+                vm.binary(compound_operator(op.extended), old, operand)
             }),
             Writable::Failed => {}
         });
@@ -237,7 +243,7 @@ impl Vm<'_> {
         self.with_property(op, "increment/decrement", |vm, object, name| {
             match vm.writable_property(object, name, Access::Modify) {
                 Writable::Slot(target) => vm.increment(op, target),
-                Writable::Overloaded => vm.modify_overloaded(object, name, stepped),
+                Writable::Overloaded => vm.modify_overloaded(object, name, None, stepped),
                 Writable::Failed => {}
             }
         });

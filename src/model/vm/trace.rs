@@ -55,7 +55,11 @@ impl Vm<'_> {
                 break;
             }
             let is_first = self.heap.table(trace).count() == 0;
-            let called_from = entries.last().and_then(|caller| caller.position);
+            // The made-up `__invoke` of a closure passes on the place that it was called from.
+            let caller = entries
+                .iter()
+                .rfind(|caller| !caller.callee.routine.is_synthetic() || caller.callee.routine.name() != b"__invoke");
+            let called_from = caller.and_then(|caller| caller.position);
             let is_function = entry.callee.routine.function.name.is_some();
             let row = self.trace_row(entry, called_from, options, is_first);
             self.heap.append(trace, Value::Array(row));

@@ -143,7 +143,19 @@ impl Vm<'_> {
     pub fn fit_reference(&mut self, constraints: &[Rc<Property>], value: Value, is_strict: bool) -> Option<Value> {
         let mut agreed: Option<Option<Value>> = None;
         for property in constraints {
-            let outcome = match self.fit(property, value, is_strict) {
+            // A conversion works on a copy.
+            let is_exact = property
+                .declared_type
+                .as_ref()
+                .is_none_or(|declared| self.has_type(value, declared, Some(property.class)));
+            let copy = self.heap.share_if(!is_exact && !is_strict && allows(property, TypeMask::STRING), value);
+            let fit = self.fit(property, value, is_strict);
+            if matches!(fit, Fit::Coerced(_)) {
+                self.release(copy)
+            } else {
+                self.release_temporary(copy)
+            }
+            let outcome = match fit {
                 Fit::Exact => Some(None),
                 Fit::Coerced(coerced) => Some(Some(coerced)),
                 Fit::No => None,

@@ -79,7 +79,7 @@ impl Vm<'_> {
             (_, Access::Read | Access::Modify, _) => {
                 let global = if op.extended & FETCH_GLOBAL != 0 { "global " } else { "" };
                 self.heap.hold(name);
-                self.warn(text!["Undefined ", global, "variable $", text]);
+                self.warn(text!["Undefined ", global, "variable $", self.missing_name(&text)]);
                 let place =
                     (access == Access::Modify && !self.has_failed()).then(|| self.define_variable(symbols, name));
                 place.into_iter().for_each(|place| self.put(place, Value::Null));
