@@ -36,7 +36,8 @@ fn count(vm: &mut Vm, arguments: &Arguments) -> Value {
             Value::Int(length(vm, vm.wrapped_array(object)) as i64)
         }
         (Value::Object(object), _) => {
-            let is_held = vm.version.holds_counted_objects() && vm.frame().presence == Presence::Hidden;
+            let is_compiled = vm.frame().presence == Presence::Hidden;
+            let is_held = vm.version.holds_counted_objects() && is_compiled && !vm.is_wrapper(object);
             let held = vm.heap.share_if(is_held, arguments.get(0));
             let answer = vm.call_method(object, "count", &[]);
             vm.release(held);

@@ -83,9 +83,17 @@ fn register_autoloader(vm: &mut Vm, arguments: &Arguments) -> Value {
         return vm.unsupported("the default autoloader");
     }
     let Some(callee) = arguments.callback(vm, 0) else { return Value::Undefined };
-    if find_autoloader(vm, &callee).is_none() {
-        let callable = vm.heap.share(arguments.get(0).as_object().map_or(Value::Undefined, Value::Object));
-        callee.this.into_iter().chain(callee.missing_method).for_each(|id| _ = vm.heap.hold(id));
+    if callee.routine.name() == b"spl_autoload_call" {
+        return vm.unsupported("spl_autoload_call() as an autoloader");
+    }
+    let callable = vm.heap.share(arguments.get(0).as_object().map_or(Value::Undefined, Value::Object));
+    callee.this.into_iter().chain(callee.missing_method).for_each(|id| _ = vm.heap.hold(id));
+    if find_autoloader(vm, &callee).is_some() {
+        [callee.this, callee.missing_method, callable.id()]
+            .into_iter()
+            .flatten()
+            .for_each(|id| vm.release(Value::Object(id)));
+    } else {
         let position = if arguments.flag(2) == Some(true) { 0 } else { vm.autoloaders.len() };
         vm.autoloaders.insert(position, Registered { callable, callee, arguments: Vec::new() });
     }

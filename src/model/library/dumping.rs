@@ -10,7 +10,7 @@ pub const BUILTINS: Builtins = &[
         let mut text = Vec::new();
         describe(vm, arguments.get(0), 0, &mut text);
         if arguments.flag(1) == Some(true) {
-            return if text.is_empty() { vm.interned("") } else { vm.string(text) };
+            return vm.string(text);
         }
         vm.print(&text);
         Value::Bool(true)

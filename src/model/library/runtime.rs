@@ -190,7 +190,7 @@ fn constant(vm: &mut Vm, arguments: &Arguments) -> Value {
     let Some((class, own)) = bstr::ByteSlice::rsplit_once_str(&name[..], "::") else {
         return vm.require_constant(&name, false);
     };
-    let (class, scope) = (vm.heap.new_string(class), vm.scope());
+    let (class, scope) = (vm.heap.new_string(class.strip_prefix(b"\\").unwrap_or(class)), vm.scope());
     let value = vm.resolve_class(class, scope).map_or(Value::Undefined, |class| vm.class_constant(&class, own, scope));
     vm.release(Value::String(class));
     value

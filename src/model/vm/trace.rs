@@ -61,7 +61,13 @@ impl Vm<'_> {
                 .rfind(|caller| !caller.callee.routine.is_synthetic() || caller.callee.routine.name() != b"__invoke");
             let called_from = caller.and_then(|caller| caller.position);
             let is_function = entry.callee.routine.function.name.is_some();
-            let row = self.trace_row(entry, called_from, options, is_first);
+            // A call without a frame takes over the place that was given to its callback, which leaves two holes.
+            let is_callback = entries.last().is_some_and(|caller| caller.is_frameless);
+            let lent = entries.iter().rev().nth(1).and_then(|outer| outer.position).filter(|_| is_callback);
+            let row = self.trace_row(entry, called_from.or(lent), options, is_first);
+            if lent.is_some() {
+                (0..2).for_each(|position| self.remove(row, position));
+            }
             self.heap.append(trace, Value::Array(row));
             // A handler or `__toString` that an `include` calls before it has any code to run.
             if let Some((_, op)) = called_from.filter(|(_, op)| is_function && op.opcode == Opcode::IncludeOrEval) {
