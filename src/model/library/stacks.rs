@@ -146,8 +146,9 @@ fn splice(vm: &mut Vm, arguments: &Arguments) -> Value {
         }
         if vm.version.leaves_loops_on_holes() {
             let table = vm.heap.table_mut(array);
+            let was_next = cursors.iter().any(|cursor| cursor.1 == position);
             table.cursors = cursors.into_iter().map(|(cursor, at)| (cursor, at.min(table.used()))).collect();
-            if table.layout() == Layout::Packed {
+            if was_next && table.layout() == Layout::Packed {
                 move_cursors(table, position, (start + count) as u32);
             }
         }
