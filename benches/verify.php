@@ -22,6 +22,7 @@ $scripts = [
         3,
     ],
     'a loop over 900 values' => ['<?php $a = range(0, 799); for ($i = 0; $i < 5000; $i++) { $a[$i % 800] = $i; }', 3],
+    '10,000 globals' => ['<?php ' . implode(array_map(fn (int $n): string => "\$v$n = [$n];\n", range(1, 10_000))), 3],
     'cycle-futile-runs.php' => [file_get_contents(__DIR__ . '/../php-tests/cases/cycle-futile-runs.php'), 3],
 ];
 
@@ -33,7 +34,9 @@ foreach ($scripts as $name => [$code, $rounds]) {
     if ($verdict->outcome !== ZvalScope\Outcome::Agrees) {
         throw new RuntimeException("$name $verdict");
     }
-    $plain = seconds(fn () => proc_close(proc_open([PHP_BINARY, '-n', '-r', "?>$code"], [], $pipes)), $rounds);
+    file_put_contents($file = tempnam(sys_get_temp_dir(), 'zvalscope'), $code);
+    $plain = seconds(fn () => proc_close(proc_open([PHP_BINARY, '-n', $file], [], $pipes)), $rounds);
+    unlink($file);
     printf(
         "%-26s %10d %8d %7.1f ms %7.1f ms %6.1fx\n",
         $name,
