@@ -5,8 +5,9 @@ The examples in the README and the pages about inspection and copies print what 
 require __DIR__ . '/../check.inc';
 
 $script = tempnam(sys_get_temp_dir(), 'zvalscope');
-// A debug build's blocks are larger, and the pages show a release build's.
-$comparable = fn (string $text) => PHP_DEBUG ? preg_replace(['/[\d.]+ (bytes|MB)/', '/  note: the model was not tested.*\n?/'], ['N', ''], $text) : $text;
+// The pages show a release build of a tested PHP. A debug build's blocks are larger.
+$sizeless = fn (string $text) => PHP_DEBUG ? preg_replace('/[\d.]+ (bytes|MB)/', 'N', $text) : $text;
+$comparable = fn (string $text) => preg_replace('/  note: the model was not tested.*\n?/', '', $sizeless($text));
 foreach (['../README', 'inspect', 'strange-reference', 'copies'] as $page) {
     preg_match_all('/^```php\n(.*?)^```\n\n```text\n(.*?)^```$/ms', file_get_contents(__DIR__ . "/../../docs/$page.md"), $examples, PREG_SET_ORDER);
     foreach ($examples as [, $code, $shown]) {

@@ -1,11 +1,11 @@
-//! The syntax tree of a file, between the parser and the compiler.
+//! Syntax trees: that of a file on its way to the compiler, and those of the constant expressions that code keeps.
 
 use super::{
     sys,
     view::{Value, Zval, slice},
 };
 
-/// A node of the tree being compiled, or null.
+/// A node of a live tree, or null.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]
 pub struct Ast(pub *mut sys::zend_ast);
@@ -14,6 +14,15 @@ impl Ast {
     pub fn kind(self) -> u32 {
         // SAFETY: a node is null or live.
         unsafe { self.0.as_ref() }.map_or(0, |node| node.kind.into())
+    }
+
+    pub fn attribute(self) -> u32 {
+        // SAFETY: as in `kind`.
+        unsafe { self.0.as_ref() }.map_or(0, |node| node.attr.into())
+    }
+
+    pub fn is_present(self) -> bool {
+        !self.0.is_null()
     }
 
     pub fn is_declaration(self) -> bool {
@@ -38,11 +47,15 @@ impl Ast {
         }
     }
 
-    /// The value of a literal.
+    /// The value of a literal, or the name of a constant.
+    pub fn value<'a>(self) -> Zval<'a> {
+        assert!(matches!(self.kind(), sys::ZEND_AST_ZVAL | sys::ZEND_AST_CONSTANT), "the node has a value");
+        // SAFETY: these two kinds are a `zend_ast_zval`.
+        unsafe { Zval::new(&raw const (*self.0.cast::<sys::zend_ast_zval>()).val) }
+    }
+
     pub fn literal<'a>(self) -> Option<Value<'a>> {
-        // SAFETY: the kind says that the node holds a zval.
-        let value = || unsafe { Zval::new(&raw const (*self.0.cast::<sys::zend_ast_zval>()).val) }.value();
-        (self.kind() == sys::ZEND_AST_ZVAL).then(value)
+        (self.kind() == sys::ZEND_AST_ZVAL).then(|| self.value().value())
     }
 
     /// The name that a child spells, or nothing.

@@ -40,7 +40,12 @@ impl Verdict {
         if !version.is_known() {
             return Some(format!("the model does not know PHP {version}"));
         }
-        (!version.is_tested()).then(|| format!("the model was not tested on PHP {version}"))
+        let Some(tested) = version.tested_release() else {
+            return Some(format!("the model was not tested on PHP {version}"));
+        };
+        // Patch releases change counts and messages as they fix bugs.
+        (self.outcome == Outcome::Diverges && version != tested)
+            .then(|| format!("the model follows PHP {tested}, from which {version} may differ in a bug fix"))
     }
 }
 
@@ -66,10 +71,14 @@ mod tests {
 
     #[test]
     fn a_verdict_says_when_its_php_is_untested_or_unknown() {
-        let on = |version| {
-            let (outcome, version) = (Outcome::Agrees, Version(version));
+        let printed = |outcome, version| {
+            let version = Version(version);
             Verdict { outcome, statements: 1, full_comparisons: 2, line: None, detail: None, version }.to_string()
         };
+        let on = |version| printed(Outcome::Agrees, version);
+        assert_eq!(on(80207), on(80237));
+        assert!(printed(Outcome::Diverges, 80207).contains("follows PHP 8.2.37, from which 8.2.7 may differ"));
+        assert!(!printed(Outcome::Diverges, 80237).contains("note"));
         assert_eq!(on(80237), "agrees: 1 statement, 2 full comparisons");
         assert!(on(80301).ends_with("note: the model was not tested on PHP 8.3.1"));
         assert!(on(90000).contains("does not know PHP 9.0.0"));

@@ -115,6 +115,12 @@ pub enum ExprElement {
 }
 
 impl Expr {
+    pub fn has_new(&self) -> bool {
+        let mut pending = vec![self];
+        std::iter::from_fn(|| pending.pop().inspect(|next| pending.extend(next.operands())))
+            .any(|expression| matches!(expression, Self::New { .. }))
+    }
+
     pub fn operands(&self) -> Vec<&Self> {
         match self {
             Self::ClassConstant { name: only, .. } | Self::Unary(_, only) => vec![only],

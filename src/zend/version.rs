@@ -16,9 +16,9 @@ impl Version {
         (802..=805).contains(&self.branch())
     }
 
-    /// Whether the project's tests run on this version.
-    pub fn is_tested(self) -> bool {
-        matches!(self.branch(), 802 | 805)
+    /// The release of the same branch that the tests run on.
+    pub fn tested_release(self) -> Option<Self> {
+        [Self(80237), Self(80509)].into_iter().find(|tested| tested.branch() == self.branch())
     }
 }
 
@@ -67,7 +67,7 @@ differences! {
     /// `$o->missing += 1` warns before it creates the property.
     warns_before_creating_properties: 803,
     /// Traces name an enum case.
-    names_enum_cases: 803,
+    names_enum_cases: 804,
     /// `gc_status()` has times and flags.
     reports_collector_times: 803,
     /// `get_class()` without an argument is deprecated.
@@ -150,6 +150,12 @@ differences! {
     runs_while_advancing_iterator: 805,
     /// `.=` holds its string while the other operand is converted.
     holds_string_while_converting: 803,
+    /// A default argument with `new` in it is evaluated at every call, whatever it gives.
+    repeats_new_in_defaults: 803,
+    /// The error for a `never` method that returns calls it a method.
+    names_never_returning_methods: 804,
+    /// `call_user_func` also rejects a callable whose deprecation throws.
+    rejects_callables_after_throwing: 805,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
     /// A user constant holds the name of its file.

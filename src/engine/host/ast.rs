@@ -3,8 +3,9 @@
 use super::{Compiler, code::opcode, name};
 use crate::{
     engine::{
+        syntax::Ast,
         sys,
-        view::{Value, Zval, slice},
+        view::{Value, Zval},
     },
     zend::{
         Name,
@@ -13,61 +14,22 @@ use crate::{
     },
 };
 
-/// A node of a syntax tree that compiled code keeps.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-struct Ast(std::ptr::NonNull<sys::zend_ast>);
-
-impl Ast {
-    fn kind(self) -> u32 {
-        // SAFETY: every node starts with its kind and attribute.
-        unsafe { (*self.0.as_ptr()).kind }.into()
-    }
-
-    fn attribute(self) -> u32 {
-        // SAFETY: as in `kind`.
-        unsafe { (*self.0.as_ptr()).attr }.into()
-    }
-
-    fn children(self) -> &'static [Option<Self>] {
-        let (node, list) = (self.0.as_ptr(), self.0.as_ptr().cast::<sys::zend_ast_list>());
-        // SAFETY: the kind says whether the node is a list, and how many children it has if not.
-        unsafe {
-            if (self.kind() >> sys::ZEND_AST_IS_LIST_SHIFT) & 1 != 0 {
-                slice((&raw const (*list).child).cast(), (*list).children as usize)
-            } else {
-                slice((&raw const (*node).child).cast(), (self.kind() >> sys::ZEND_AST_NUM_CHILDREN_SHIFT) as usize)
-            }
-        }
-    }
-
-    fn child(self, index: usize) -> Self {
-        self.children()[index].expect("this kind of node has the child")
-    }
-
-    fn value(self) -> Zval<'static> {
-        assert!(matches!(self.kind(), sys::ZEND_AST_ZVAL | sys::ZEND_AST_CONSTANT), "the node has a value");
-        // SAFETY: these two kinds are a `zend_ast_zval`.
-        unsafe { Zval::new(&raw const (*self.0.as_ptr().cast::<sys::zend_ast_zval>()).val) }
-    }
-
-    fn name(self) -> Name {
-        if let Value::String(text) = self.value().value() { name(text) } else { Name::default() }
-    }
+fn constant_name(ast: Ast) -> Name {
+    if let Value::String(text) = ast.value().value() { name(text) } else { Name::default() }
 }
 
 impl Compiler {
     pub(super) fn constant_expression(&mut self, slot: Zval<'static>) -> Expr {
-        let root = slot.pointer::<sys::zend_ast_ref>().wrapping_add(1).cast();
-        self.expression(Ast(std::ptr::NonNull::new(root).expect("the tree follows its header")))
+        // The tree follows its header.
+        self.expression(Ast(slot.pointer::<sys::zend_ast_ref>().wrapping_add(1).cast()))
     }
 
     fn operand(&mut self, parent: Ast, index: usize) -> Box<Expr> {
-        Box::new(self.expression(parent.child(index)))
+        Box::new(self.expression(parent.children()[index]))
     }
 
     fn optional_operand(&mut self, parent: Ast, index: usize) -> Option<Box<Expr>> {
-        parent.children()[index].map(|child| Box::new(self.expression(child)))
+        parent.children()[index].is_present().then(|| self.operand(parent, index))
     }
 
     fn expression(&mut self, ast: Ast) -> Expr {
@@ -90,7 +52,7 @@ impl Compiler {
                     _ => Expr::Coalesce(left, right),
                 }
             }
-            sys::ZEND_AST_DIM if ast.children()[1].is_some() => {
+            sys::ZEND_AST_DIM if ast.children()[1].is_present() => {
                 let (base, offset) = pair();
                 Expr::Dim { base, offset, is_quiet: ast.attribute() & sys::ZEND_DIM_IS != 0 }
             }
@@ -103,10 +65,10 @@ impl Compiler {
                 value => Expr::Value(value),
             },
             sys::ZEND_AST_CONSTANT => Expr::Constant {
-                name: ast.name(),
+                name: constant_name(ast),
                 falls_back: ast.attribute() & sys::IS_CONSTANT_UNQUALIFIED_IN_NAMESPACE != 0,
             },
-            sys::ZEND_AST_CLASS_CONST => Expr::ClassConstant { class: ast.child(0).name(), name: self.operand(ast, 1) },
+            sys::ZEND_AST_CLASS_CONST => Expr::ClassConstant { class: ast.name(0).into(), name: self.operand(ast, 1) },
             sys::ZEND_AST_CLASS_NAME if ast.attribute() == sys::ZEND_FETCH_CLASS_PARENT => Expr::ParentName,
             sys::ZEND_AST_CLASS_NAME | sys::ZEND_AST_CONSTANT_CLASS => Expr::SelfName,
             sys::ZEND_AST_UNARY_OP => Expr::Unary(opcode(ast.attribute() as u8), self.operand(ast, 0)),
@@ -119,17 +81,15 @@ impl Compiler {
                 then: self.optional_operand(ast, 1),
                 otherwise: self.operand(ast, 2),
             },
-            sys::ZEND_AST_ARRAY => {
-                Expr::Array(ast.children().iter().flatten().map(|&element| self.element(element)).collect())
-            }
+            sys::ZEND_AST_ARRAY => Expr::Array(ast.children().iter().map(|&element| self.element(element)).collect()),
             sys::ZEND_AST_CONST_ENUM_INIT => Expr::EnumCase {
-                class: ast.child(0).name(),
-                case: ast.child(1).name(),
+                class: ast.name(0).into(),
+                case: ast.name(1).into(),
                 value: self.optional_operand(ast, 2),
             },
             sys::ZEND_AST_NEW => Expr::New {
-                class: ast.child(0).name(),
-                arguments: ast.child(1).children().iter().flatten().map(|&argument| self.argument(argument)).collect(),
+                class: ast.name(0).into(),
+                arguments: ast.children()[1].children().iter().map(|&argument| self.argument(argument)).collect(),
             },
             sys::ZEND_AST_CAST => Expr::Unsupported("a cast in a constant expression"),
             sys::ZEND_AST_DIM => Expr::Unsupported("[] in a constant expression"),
@@ -146,7 +106,7 @@ impl Compiler {
 
     fn argument(&mut self, argument: Ast) -> (Option<Name>, Expr) {
         match argument.kind() {
-            sys::ZEND_AST_NAMED_ARG => (Some(argument.child(0).name()), *self.operand(argument, 1)),
+            sys::ZEND_AST_NAMED_ARG => (Some(argument.name(0).into()), *self.operand(argument, 1)),
             _ => (None, self.expression(argument)),
         }
     }

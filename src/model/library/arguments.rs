@@ -180,7 +180,9 @@ fn convert(vm: &mut Vm, arguments: &Arguments, index: usize, parameter: &Paramet
         vm.unknown_usage();
         return None;
     }
-    if vm.has_type(value, declared, arguments.callee.scope) {
+    // These two convert nothing, and word the error themselves.
+    let takes_class = matches!(arguments.name(), b"get_class_methods" | b"get_parent_class");
+    if takes_class || vm.has_type(value, declared, arguments.callee.scope) {
         return Some(None);
     }
     let (mask, is_strict) = (declared.mask, vm.is_caller_strict());

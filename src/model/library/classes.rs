@@ -13,10 +13,7 @@ pub const BUILTINS: Builtins = &[
             Value::Undefined
         }
     }),
-    ("get_parent_class", |vm, arguments| match class_argument(vm, arguments.get(0)) {
-        Some(class) => class.class.parent.map_or(Value::Bool(false), |parent| class_name(vm, parent)),
-        None => vm.unsupported("get_parent_class() without a class"),
-    }),
+    ("get_parent_class", get_parent_class),
     ("spl_object_id", |vm, arguments| Value::Int(vm.heap.object(arguments.id(0)).handle.into())),
     ("spl_object_hash", |vm, arguments| {
         vm.string(format!("{:016x}{:016x}", vm.heap.object(arguments.id(0)).handle, 0))
@@ -156,11 +153,25 @@ fn get_object_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
     Value::Array(result)
 }
 
-fn get_class_methods(vm: &mut Vm, arguments: &Arguments) -> Value {
-    let Some(class) = class_argument(vm, arguments.get(0)) else {
+fn required_class(vm: &mut Vm, arguments: &Arguments) -> Option<Rc<LoadedClass>> {
+    let class = class_argument(vm, arguments.get(0));
+    if class.is_none() && !vm.has_failed() {
         let problem = text!["must be an object or a valid class name, ", vm.describe(arguments.get(0)), " given"];
-        return if vm.has_failed() { Value::Undefined } else { arguments.reject(vm, "TypeError", 0, problem) };
-    };
+        arguments.reject(vm, "TypeError", 0, problem);
+    }
+    class
+}
+
+fn get_parent_class(vm: &mut Vm, arguments: &Arguments) -> Value {
+    if !arguments.get(0).is_defined() {
+        return vm.unsupported("get_parent_class() without a class");
+    }
+    let Some(class) = required_class(vm, arguments) else { return Value::Undefined };
+    class.class.parent.map_or(Value::Bool(false), |parent| class_name(vm, parent))
+}
+
+fn get_class_methods(vm: &mut Vm, arguments: &Arguments) -> Value {
+    let Some(class) = required_class(vm, arguments) else { return Value::Undefined };
     let (result, scope) = (sized(vm, 0), vm.scope());
     for method in class.class.methods.values() {
         let owner = method.scope.unwrap_or(class.id());

@@ -42,6 +42,9 @@ fn debug_properties(vm: &mut Vm, object: Id) -> Id {
         _ if class.name() == b"SensitiveParameterValue" => Vec::new(),
         _ => {
             let table = vm.property_table(object);
+            if vm.stale_tables.contains(&table) {
+                vm.unsupported("printing an object while one of its properties is being unset");
+            }
             return vm.heap.hold(table);
         }
     };

@@ -209,7 +209,7 @@ fn caller_argument_count(vm: &Vm) -> i64 {
 }
 
 fn with_function_caller(vm: &mut Vm, arguments: &Arguments, work: impl FnOnce(&mut Vm) -> Value) -> Value {
-    if vm.caller().is_none_or(Frame::is_top_level) {
+    if vm.caller().is_some_and(Frame::is_top_level) {
         let name = arguments.callee.routine.name();
         let problem = if name == b"func_num_args" {
             "must be called from a function context"

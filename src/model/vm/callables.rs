@@ -94,10 +94,11 @@ impl Vm<'_> {
     pub(super) fn op_init_user_call(&mut self, op: &Op) {
         let callable = self.read(op.op2);
         match self.resolve_callable(callable) {
-            Ok(_) if self.has_failed() => {}
-            Ok(callee) => self.begin_call(callee, true, true),
-            Err(reason) => {
+            Ok(callee) if !self.has_failed() => self.begin_call(callee, true, true),
+            Ok(_) if !self.version.rejects_callables_after_throwing() => {}
+            failure => {
                 let function = self.constant_text(self.peek(op.op1));
+                let reason = failure.err().unwrap_or_else(|| text!["(null)"]);
                 self.throw_type_error(text![
                     function,
                     "(): Argument #1 ($callback) must be a valid callback, ",

@@ -324,7 +324,8 @@ impl Vm<'_> {
 
     pub(super) fn op_verify_never(&mut self) {
         let callee = self.frame().call.callee.clone();
-        let kind = if callee.scope.is_some() && self.version.names_values_in_errors() { "method" } else { "function" };
+        let kind =
+            if callee.scope.is_some() && self.version.names_never_returning_methods() { "method" } else { "function" };
         let name = self.callee_name(&callee);
         self.throw_type_error(text![name, "(): never-returning ", kind, " must not implicitly return"]);
     }

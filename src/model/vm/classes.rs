@@ -370,18 +370,21 @@ impl Vm<'_> {
     fn load_dependencies(&mut self, needs: &Dependencies) {
         let traits = needs.traits.iter().map(|name| (name, "Trait"));
         let parent = needs.parent.iter().map(|name| (name, "Class"));
+        let mut names = Vec::new();
         for (name, kind) in traits.chain(parent).chain(needs.interfaces.iter().map(|name| (name, "Interface"))) {
             let name = self.heap.new_string_unless_short(name);
+            names.push(Value::String(name));
             let is_fatal = kind == "Trait" && !self.version.throws_for_missing_trait();
             let found = if is_fatal { self.autoload(name) } else { self.require_class(name, kind) };
-            self.release(Value::String(name));
             if found.is_none() && self.has_failed() {
                 if is_fatal {
                     self.unsupported("an exception while a trait is autoloaded");
                 }
+                // A class that stays unlinked goes on holding the names.
                 return;
             }
         }
+        names.into_iter().for_each(|name| self.release(name));
     }
 }
 

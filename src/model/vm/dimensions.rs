@@ -69,7 +69,8 @@ impl Vm<'_> {
         }
         let key = self.guarding(array, |vm| {
             let offset = vm.read(op.op2);
-            vm.key_of(offset, access).filter(|_| !vm.has_failed())
+            let is_dropped = vm.heap.cell(array).is_counted() && vm.heap.cell(array).refcount == 1;
+            (!is_dropped).then(|| vm.key_of(offset, access))?.filter(|_| !vm.has_failed())
         });
         key.filter(|_| !matches!(access, Access::Write | Access::Modify) || self.heap.cell(array).refcount == 1)
     }

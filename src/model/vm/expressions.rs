@@ -63,10 +63,10 @@ impl Vm<'_> {
                 self.heap.share(value)
             }
             Expr::Constant { name, falls_back } => self.require_constant(name, *falls_back),
-            Expr::ClassConstant { class, name } => {
-                let class = self.class_named(class, scope)?;
-                self.with_operands([name], scope, |vm, [name]| vm.named_class_constant(&class, name, scope))?
-            }
+            Expr::ClassConstant { class, name } => self.with_operands([name], scope, |vm, [name]| {
+                let class = vm.class_named(class, scope);
+                class.map_or(Value::Undefined, |class| vm.named_class_constant(&class, name, scope))
+            })?,
             Expr::SelfName | Expr::ParentName => {
                 let is_parent = matches!(expression, Expr::ParentName);
                 let class =

@@ -201,7 +201,8 @@ impl Vm<'_> {
         if let Some(Flow::Return(_)) = flow
             && let Some(frame) = self.generator(object).frame.take()
         {
-            self.close_frame(object, frame, true);
+            let close = |vm: &mut Self| vm.close_frame(object, frame, true);
+            if object == outer { close(self) } else { self.beside_generators(outer, close) }
         }
     }
 

@@ -46,6 +46,7 @@ pub fn run(host: &mut dyn Host, observer: &mut dyn Observer, fault: Option<Fault
         is_at_end: false,
         has_output: false,
         visiting: Default::default(),
+        stale_tables: Vec::new(),
         evaluating: Vec::new(),
     };
     vm.run_main();

@@ -157,6 +157,8 @@ pub struct Vm<'a> {
     has_output: bool,
     /// The containers that are being compared or printed.
     visiting: rustc_hash::FxHashSet<Id>,
+    /// Tables of properties whose count may still include one that is being unset.
+    pub stale_tables: Vec<Id>,
     /// The constant expressions that are being evaluated.
     evaluating: Vec<u32>,
 }

@@ -34,13 +34,28 @@ impl Vm<'_> {
                 return self.reject_missing_argument();
             }
             let default = self.peek(op.op2);
-            let value = self.evaluate(default, self.scope());
+            let value = self.default_argument(index, default);
             self.heap.set(place, value);
             if self.has_failed() || !matches!(default, Value::Unevaluated(_)) {
                 return;
             }
         }
         self.check_argument(index, place);
+    }
+
+    fn default_argument(&mut self, index: usize, default: Value) -> Value {
+        let Value::Unevaluated(number) = default else { return self.heap.share(default) };
+        let routine = self.frame().call.callee.routine.clone();
+        let known = &routine.known_defaults[index];
+        if known.get().is_defined() {
+            return known.get();
+        }
+        let value = self.evaluate(default, self.scope());
+        let is_repeated = self.version.repeats_new_in_defaults() && self.program.expressions[number as usize].has_new();
+        if !is_repeated && !value.id().is_some_and(|id| self.heap.cell(id).is_counted()) {
+            known.set(value);
+        }
+        value
     }
 
     fn reject_missing_argument(&mut self) {

@@ -26,6 +26,8 @@ pub struct Routine {
     pub statics: Cell<Option<Id>>,
     /// For each op, the class that it met last. The engine's cached paths differ in the holds they take.
     pub seen_classes: Vec<Cell<Option<ClassId>>>,
+    /// For each parameter, what its default expression gave, if that was a value without a count.
+    pub known_defaults: Vec<Cell<Value>>,
 }
 
 impl Routine {
@@ -64,9 +66,19 @@ impl Routine {
             statics: None,
             code: None,
         };
-        let (literals, variables, seen_classes) = Default::default();
+        let (literals, variables, seen_classes, known_defaults) = Default::default();
         let (function, builtin, statics) = (Rc::new(function), Some(builtin), None.into());
-        Rc::new(Self { function, builtin, literals, variables, file: None, template: None, statics, seen_classes })
+        Rc::new(Self {
+            function,
+            builtin,
+            literals,
+            variables,
+            file: None,
+            template: None,
+            statics,
+            seen_classes,
+            known_defaults,
+        })
     }
 
     /// The arguments of such a function are not checked.
@@ -204,6 +216,7 @@ impl Vm<'_> {
             template: function.statics.as_ref().and_then(|statics| self.literal(statics).id()),
             statics: None.into(),
             seen_classes: vec![None.into(); code.map_or(0, |code| code.ops.len())],
+            known_defaults: vec![Value::Undefined.into(); function.parameters.len()],
             function: function.clone(),
         });
         self.program.routines.insert(function.id, routine.clone());

@@ -388,7 +388,10 @@ impl Vm<'_> {
                 if let Value::Reference(reference) = stored {
                     self.heap.unconstrain(reference, property);
                 }
+                let table = self.heap.object(object).table;
+                self.stale_tables.extend(table);
                 self.put(place, Value::Undefined);
+                table.and_then(|_| self.stale_tables.pop());
             }
             _ if self.has_failed() => {}
             _ if self.may_call_accessor(object, name, Guard::UNSET) => {

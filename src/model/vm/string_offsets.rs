@@ -40,7 +40,11 @@ impl Vm<'_> {
                 if access != Access::Probe {
                     self.warn(text!["String offset cast occurred"]);
                 }
-                return Some(self.int_of(offset));
+                return Some(match offset {
+                    // Unlike a cast, this wraps without a word.
+                    Value::Float(float) if access != Access::Probe => (float % 2f64.powi(64)) as i128 as i64,
+                    _ => self.int_of(offset),
+                });
             }
             _ => {}
         }

@@ -1,0 +1,22 @@
+<?php
+
+class Witness
+{
+    public function __destruct()
+    {
+        echo implode(' ', array_column(debug_backtrace(), 'function')), "\n";
+    }
+}
+function inner()
+{
+    $witness = new Witness();
+    yield 1;
+}
+function outer($depth)
+{
+    yield from $depth ? outer($depth - 1) : inner();
+}
+foreach ([inner(), outer(0), outer(2)] as $generator) {
+    foreach ($generator as $value) {
+    }
+}
