@@ -26,6 +26,13 @@ foreach ([$ghost, $proxy, $eager] as $object) {
 var_dump(preg_match('/hook|initialiser/', ob_get_clean()));
 var_dump($class->isUninitializedLazyObject($ghost), $class->isUninitializedLazyObject($proxy));
 var_dump(inspect($eager->plain)->isReference, inspect($eager->backed)->isReference, inspect($eager->virtual)->isReference);
+
+class Audited extends Account
+{
+    public int $plain = 2 { get { echo "hook\n"; return 3; } }
+}
+$audited = new Audited();
+var_dump(str_contains(scope(), "  ->plain = 2\n"));
 --EXPECT--
 int(0)
 bool(true)
@@ -35,3 +42,4 @@ hook
 bool(false)
 NULL
 NULL
+bool(true)

@@ -87,11 +87,12 @@ pub struct Script {
     pub globals: Vec<(Name, Literal)>,
 }
 
-/// What a class needs before it can be linked.
+/// The names of what a class needs before it can be linked. It holds them until then.
+#[derive(Default)]
 pub struct Dependencies {
-    pub parent: Option<Name>,
-    pub interfaces: Vec<Name>,
-    pub traits: Vec<Name>,
+    pub parent: Option<Literal>,
+    pub interfaces: Vec<Literal>,
+    pub traits: Vec<Literal>,
 }
 
 pub trait Host {

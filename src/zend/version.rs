@@ -156,6 +156,10 @@ differences! {
     names_never_returning_methods: 804,
     /// `call_user_func` also rejects a callable whose deprecation throws.
     rejects_callables_after_throwing: 805,
+    /// The compiler and the linker keep their warnings, which hold the file's name, until they have finished.
+    delays_linking_errors: 805,
+    /// A warning from a class's constant expression names the expression's line.
+    locates_constant_warnings: 803,
     /// `__clone` runs without an extra hold on the copy.
     clone_borrows_copy: 805,
     /// A user constant holds the name of its file.

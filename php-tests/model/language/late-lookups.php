@@ -6,9 +6,17 @@ spl_autoload_register(function ($name) {
     }
     class Shape implements Drawable {}
 });
-try {
-    new Shape();
-} catch (Exception $missing) {
+foreach ([1, 2] as $attempt) {
+    try {
+        new Shape();
+    } catch (Exception $missing) {
+    }
+}
+foreach (['extends base', 'implements contract'] as $clause) {
+    try {
+        eval("class Lower $clause {}");
+    } catch (Exception $missing) {
+    }
 }
 
 class Ticket

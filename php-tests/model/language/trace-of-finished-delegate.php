@@ -4,7 +4,7 @@ class Witness
 {
     public function __destruct()
     {
-        echo implode(' ', array_column(debug_backtrace(), 'function')), "\n";
+        debug_print_backtrace();
     }
 }
 function inner()

@@ -1,6 +1,6 @@
 //! Copies of linked classes.
 
-use std::{mem::offset_of, rc::Rc};
+use std::rc::Rc;
 
 use super::{
     Compiler,
@@ -14,7 +14,6 @@ use crate::{
     },
     model::host::Dependencies,
     zend::{
-        Name,
         class::{Class, ClassId, Constant, Property},
         code::Modifiers,
     },
@@ -43,23 +42,24 @@ const OF_PROPERTIES: Meanings = &[
 const OF_CONSTANTS: Meanings =
     &[(sys::ZEND_CLASS_CONST_IS_CASE, Modifiers::ENUM_CASE), (sys::ZEND_ACC_DEPRECATED, Modifiers::DEPRECATED)];
 
-/// For a class that is not linked.
-pub fn dependencies(class: view::Class<'_>) -> Dependencies {
-    let raw = class.raw();
-    // SAFETY: until a class is linked, its unions hold names.
-    unsafe {
-        let names = |list, count| -> Vec<Name> {
-            slice::<sys::zend_class_name>(list, count as usize).iter().map(|entry| name(Str::new(entry.name))).collect()
-        };
-        Dependencies {
-            parent: Str::nullable(raw.__bindgen_anon_1.parent_name).map(name),
-            interfaces: names(raw.__bindgen_anon_3.interface_names, raw.num_interfaces),
-            traits: names(raw.trait_names, raw.num_traits),
+impl Compiler {
+    /// For a class that is not linked.
+    pub(super) fn copy_dependencies(&mut self, class: view::Class<'static>) -> Dependencies {
+        let raw = class.raw();
+        // SAFETY: until a class is linked, its unions hold names.
+        unsafe {
+            let mut names = |list, count| {
+                let entries = slice::<sys::zend_class_name>(list, count as usize);
+                entries.iter().map(|entry| self.string(Str::new(entry.name))).collect()
+            };
+            Dependencies {
+                interfaces: names(raw.__bindgen_anon_3.interface_names, raw.num_interfaces),
+                traits: names(raw.trait_names, raw.num_traits),
+                parent: Str::nullable(raw.__bindgen_anon_1.parent_name).map(|name| self.string(name)),
+            }
         }
     }
-}
 
-impl Compiler {
     pub(super) fn class_id(&mut self, class: view::Class<'static>) -> ClassId {
         *self.class_ids.entry(class.as_ptr().addr()).or_insert_with(|| {
             self.classes.push((class, None));
@@ -108,11 +108,7 @@ impl Compiler {
             let modifiers = modifiers(info.raw().flags, &[VISIBILITY, OF_PROPERTIES]);
             #[cfg(php_property_hooks)]
             let modifiers = if info.raw().hooks.is_null() { modifiers } else { modifiers | Modifiers::HOOKED };
-            let first = offset_of!(sys::zend_object, properties_table) as u32;
-            let slot = match info.has(sys::ZEND_ACC_STATIC) {
-                true => info.offset(),
-                false => (info.offset() - first) / size_of::<sys::zval>() as u32,
-            };
+            let slot = info.slot();
             let declared_type = copy_type(&info.raw().type_);
             Rc::new(Property { name: info.name().into(), key: name(info.key()), class, modifiers, slot, declared_type })
         };

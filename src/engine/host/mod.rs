@@ -299,7 +299,7 @@ impl Host for Compiler {
 
     fn dependencies(&mut self, within: &Function, op: usize) -> Dependencies {
         let unlinked = self.pending_class(within, op).filter(|class| !class.has(sys::ZEND_ACC_LINKED));
-        unlinked.map_or(Dependencies { parent: None, interfaces: Vec::new(), traits: Vec::new() }, class::dependencies)
+        unlinked.map(|class| self.copy_dependencies(class)).unwrap_or_default()
     }
 
     fn declare_class(&mut self, within: &Function, index: usize) -> Result<ClassId, Failure> {

@@ -1,5 +1,7 @@
 //! Classes and their declared properties.
 
+use std::mem::offset_of;
+
 use super::{Array, Function, Str, View, Zval, map_ptr, slice};
 use crate::engine::sys;
 
@@ -85,7 +87,15 @@ impl<'a> Class<'a> {
     pub fn slot_info(self, index: usize) -> Option<PropertyInfo<'a>> {
         let table = self.raw().properties_info_table;
         // SAFETY: the table has an entry, which may be null, for each slot.
-        (index < self.slot_count() && !table.is_null()).then(|| unsafe { PropertyInfo::nullable(*table.add(index)) })?
+        let listed = (index < self.slot_count() && !table.is_null()).then(|| unsafe { *table.add(index) })?;
+        // SAFETY: the class keeps its property infos.
+        unsafe { PropertyInfo::nullable(listed) }.or_else(|| self.unlisted_slot_info(index))
+    }
+
+    /// Newer PHPs leave a plain property out of the table once a subclass gives it hooks.
+    #[cold]
+    fn unlisted_slot_info(self, index: usize) -> Option<PropertyInfo<'a>> {
+        self.properties().find(|info| !info.has(sys::ZEND_ACC_STATIC) && info.slot() as usize == index)
     }
 
     /// Its declared properties, static and inherited ones included.
@@ -178,5 +188,13 @@ impl<'a> PropertyInfo<'a> {
     /// For [`super::Object::slot_at`], or the index in [`Class::static_slots`].
     pub fn offset(self) -> u32 {
         self.raw().offset
+    }
+
+    /// Its index among an object's slots, or among the static ones.
+    pub fn slot(self) -> u32 {
+        if self.has(sys::ZEND_ACC_STATIC) {
+            return self.offset();
+        }
+        (self.offset() - offset_of!(sys::zend_object, properties_table) as u32) / size_of::<sys::zval>() as u32
     }
 }

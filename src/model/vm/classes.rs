@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::prelude::*;
 use crate::{
-    model::{core::Block, host::Dependencies, library},
+    model::{core::Block, library},
     zend::{Name, class::Class, literal::Literal},
 };
 
@@ -75,7 +75,7 @@ pub(super) struct Classes {
     by_name: FxHashMap<Vec<u8>, ClassId>,
     pub declared: Vec<Rc<LoadedClass>>,
     being_autoloaded: Vec<Vec<u8>>,
-    being_linked: Vec<Vec<u8>>,
+    pub(super) being_linked: Vec<Vec<u8>>,
 }
 
 fn unregistered_class(id: ClassId, name: &str) -> Class {
@@ -183,6 +183,12 @@ impl Vm<'_> {
 
     /// Finds a class, asking the autoloaders if need be.
     pub fn autoload(&mut self, name: Id) -> Option<Rc<LoadedClass>> {
+        self.autoload_as_key(name, 2)
+    }
+
+    /// A name in lower case may also serve as the key: of the lookup, and in the list of classes being loaded.
+    /// `key_holds` says how many holds that takes.
+    pub(super) fn autoload_as_key(&mut self, name: Id, key_holds: usize) -> Option<Rc<LoadedClass>> {
         let text = self.text(name);
         if let Some(class) = self.find_class(&text) {
             return Some(class);
@@ -194,9 +200,8 @@ impl Vm<'_> {
         }
         self.classes.being_autoloaded.push(bare.to_ascii_lowercase());
         let name = if bare.len() < text.len() { self.string(bare) } else { self.heap.share(Value::String(name)) };
-        // A name in lower case also serves as the key, here and in the list of classes being loaded.
         let is_key = bare.len() == text.len() && !bare.iter().any(u8::is_ascii_uppercase);
-        let as_keys = [(); 2].map(|()| self.heap.share_if(is_key, name));
+        let as_keys: Vec<_> = (0..key_holds).map(|_| self.heap.share_if(is_key, name)).collect();
         let mut next = 0;
         while let Some(loader) = self.autoloaders.get(next).map(|loader| loader.callee.clone()) {
             self.call_and_discard(&loader, &[name]);
@@ -214,10 +219,16 @@ impl Vm<'_> {
     pub fn require_class(&mut self, name: Id, kind: &str) -> Option<Rc<LoadedClass>> {
         let text = self.text(name);
         let class = self.autoload(name);
-        if class.is_none() && !self.has_failed() {
-            self.throw_error(text![kind, " \"", until_nul(&text), "\" not found"]);
+        if class.is_none() {
+            self.reject_missing_class(&text, kind);
         }
         class
+    }
+
+    pub(super) fn reject_missing_class(&mut self, name: &[u8], kind: &str) {
+        if !self.has_failed() {
+            self.throw_error(text![kind, " \"", until_nul(name), "\" not found"]);
+        }
     }
 
     /// As above, but `self`, `parent` and `static` are understood.
@@ -339,52 +350,6 @@ impl Vm<'_> {
     /// `A::$name`
     pub fn property_label(&mut self, property: &Property) -> Vec<u8> {
         text![self.class(property.class).name(), "::$", property.name]
-    }
-
-    pub(super) fn op_declare_class(&mut self, op: &Op) {
-        let (function, at) = (self.frame().routine().function.clone(), self.frame().ip);
-        let needs = self.host.dependencies(&function, at);
-        let is_being_linked = |name: &Name| self.classes.being_linked.contains(&name.to_ascii_lowercase());
-        if needs.parent.iter().chain(&needs.interfaces).chain(&needs.traits).any(is_being_linked) {
-            self.unsupported("a class that depends on one that is still being linked");
-        }
-        self.classes.being_linked.push(self.constant_text(self.peek(op.op1)).to_vec());
-        self.load_dependencies(&needs);
-        self.classes.being_linked.pop();
-        if self.has_failed() {
-            return;
-        }
-        self.forget_usage();
-        let answer = self.host.declare_class(&function, at);
-        if !self.autoloaders.is_empty() && answer.is_err() {
-            self.unsupported("linking that needs to autoload the types of signatures");
-        }
-        if let Some(class) = self.settle(answer) {
-            if self.exception.is_some() {
-                self.unsupported("an exception from an error handler while a class is linked");
-            }
-            self.finish(op, Value::Class(class));
-        }
-    }
-
-    fn load_dependencies(&mut self, needs: &Dependencies) {
-        let traits = needs.traits.iter().map(|name| (name, "Trait"));
-        let parent = needs.parent.iter().map(|name| (name, "Class"));
-        let mut names = Vec::new();
-        for (name, kind) in traits.chain(parent).chain(needs.interfaces.iter().map(|name| (name, "Interface"))) {
-            let name = self.heap.new_string_unless_short(name);
-            names.push(Value::String(name));
-            let is_fatal = kind == "Trait" && !self.version.throws_for_missing_trait();
-            let found = if is_fatal { self.autoload(name) } else { self.require_class(name, kind) };
-            if found.is_none() && self.has_failed() {
-                if is_fatal {
-                    self.unsupported("an exception while a trait is autoloaded");
-                }
-                // A class that stays unlinked goes on holding the names.
-                return;
-            }
-        }
-        names.into_iter().for_each(|name| self.release(name));
     }
 }
 

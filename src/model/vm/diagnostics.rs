@@ -53,6 +53,7 @@ pub struct Diagnostics {
     pub exception_handlers: Handlers,
     pub last: Option<LastError>,
     pub fatal_trace: Value,
+    pub raised: u64,
 }
 
 impl Vm<'_> {
@@ -83,6 +84,10 @@ impl Vm<'_> {
             return;
         }
         self.forget_usage();
+        self.diagnostics.raised += 1;
+        if place.is_some() && self.version.delays_linking_errors() && self.is_handled(Level(level)) {
+            self.unsupported("an error handler that runs while code is compiled");
+        }
         let (file, line) = match place {
             Some((name, line)) => (self.file_named(name), line),
             None if level == Level::CORE_ERROR.0 => (self.interned("Unknown"), 0),
@@ -130,17 +135,21 @@ impl Vm<'_> {
         self.frames.iter().rev().any(|frame| frame.routine().file == Some(name))
     }
 
+    fn is_handled(&self, level: Level) -> bool {
+        let (handler, levels) = self.diagnostics.error_handlers.current;
+        handler.is_defined() && level.0 & levels & !Level::UNHANDLED != 0
+    }
+
     /// Says whether a handler dealt with it. While it runs, it is not the handler.
     fn offer_to_handler(&mut self, level: Level, message: Value, file: Value, line: u32) -> bool {
-        let (handler, levels) = self.diagnostics.error_handlers.current;
-        if !handler.is_defined() || level.0 & levels & !Level::UNHANDLED == 0 {
+        if !self.is_handled(level) {
             return false;
         }
         // The count of such a name depends on how far the compiler has got, which the host does not tell.
         if file.id().is_some_and(|file| self.heap.cell(file).is_counted() && !self.is_running_file(file)) {
             self.unsupported("an error handler that runs while code is compiled");
         }
-        self.diagnostics.error_handlers.current.0 = Value::Undefined;
+        let handler = std::mem::take(&mut self.diagnostics.error_handlers.current.0);
         let arguments = [Value::Int(level.0), self.heap.share(message), file, Value::Int(line.into())];
         let result = self.call_value(handler, &arguments);
         self.release(result);

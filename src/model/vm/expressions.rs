@@ -11,10 +11,13 @@ impl Vm<'_> {
     pub(super) fn evaluate(&mut self, value: Value, scope: Option<ClassId>) -> Value {
         let Value::Unevaluated(number) = value else { return self.heap.share(value) };
         let expression = self.program.expressions[number as usize].clone();
-        let had_failed = self.has_failed();
+        let (had_failed, raised) = (self.has_failed(), self.diagnostics.raised);
         let result = self.expression(&expression, scope);
         if !had_failed && self.exception.is_some() && !self.frame_is_in(scope) {
             self.unsupported("an exception from a constant expression of another class");
+        }
+        if self.diagnostics.raised > raised && self.version.locates_constant_warnings() && !self.frame_is_in(scope) {
+            self.unsupported("a warning from a constant expression of another class");
         }
         result.unwrap_or_default()
     }

@@ -33,6 +33,7 @@ pub mod frame;
 pub mod generators;
 pub mod iterators;
 mod lifecycle;
+mod linking;
 mod loops;
 mod memory;
 mod methods;

@@ -2,6 +2,7 @@
 
 use super::{
     frame::{Frame, Presence},
+    generators::Generator,
     prelude::*,
     top_level::include_keyword,
 };
@@ -23,6 +24,8 @@ struct Entry {
     arguments: Vec<(Value, bool)>,
     named: Option<Id>,
     is_frameless: bool,
+    /// How many generators before it only wait for one that has finished, and so do not count as its caller.
+    bystanders: usize,
     /// The file and op at which it is now, if it is user code.
     position: Option<(Id, Op)>,
 }
@@ -36,15 +39,29 @@ impl Vm<'_> {
             arguments: arguments.collect(),
             named: frame.call.named,
             is_frameless: frame.presence == Presence::InTracesOnly,
+            bystanders: 0,
             position: frame.routine().file.zip(frame.op().copied()),
         }
     }
 
-    pub fn backtrace(&mut self, options: TraceOptions) -> Id {
+    /// From the outermost call to the innermost.
+    fn entries(&self) -> Vec<Entry> {
         let suspended = |id: &Id| self.generators.get(id)?.frame.as_ref();
-        let frames = self.frames.iter().flat_map(|frame| frame.delegators.iter().filter_map(suspended).chain([frame]));
-        let frames = frames.filter(|frame| frame.presence != Presence::Hidden);
-        let mut entries: Vec<_> = frames.map(|frame| self.entry(frame)).collect();
+        let (mut entries, mut bystanders) = (Vec::new(), 0);
+        for frame in &self.frames {
+            entries.extend(frame.delegators.iter().filter_map(suspended).map(|delegator| self.entry(delegator)));
+            if frame.presence != Presence::Hidden {
+                entries.push(Entry { bystanders: std::mem::take(&mut bystanders), ..self.entry(frame) });
+            } else if frame.delegators.last().and_then(|id| self.generators.get(id)).is_some_and(Generator::is_finished)
+            {
+                bystanders = frame.delegators.iter().filter_map(suspended).count();
+            }
+        }
+        entries
+    }
+
+    pub fn backtrace(&mut self, options: TraceOptions) -> Id {
+        let mut entries = self.entries();
         if options.skips_current {
             entries.pop();
         }
@@ -56,7 +73,7 @@ impl Vm<'_> {
             }
             let is_first = self.heap.table(trace).count() == 0;
             // The made-up `__invoke` of a closure passes on the place that it was called from.
-            let caller = entries
+            let caller = entries[..entries.len() - entry.bystanders]
                 .iter()
                 .rfind(|caller| !caller.callee.routine.is_synthetic() || caller.callee.routine.name() != b"__invoke");
             let called_from = caller.and_then(|caller| caller.position);
