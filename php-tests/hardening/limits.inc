@@ -9,7 +9,7 @@ $code = '<?php $a = range(1, 3); $b = $a; $b[] = 4;';
 $calls = [
     'inspect' => fn () => inspect($rows),
     'dump' => function () use ($rows) {
-        ob_start(fn () => '');
+        ob_start();
         dump($rows);
         return ob_get_clean();
     },
