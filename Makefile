@@ -21,7 +21,7 @@ ZVALSCOPE = $(PHP) -n -d "extension=$(EXTENSION)" "$(CURDIR)/bin/zvalscope"
 PROVIDE = PHP_CONFIG=$(PHP_CONFIG) tools/provide
 DIST = zvalscope-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
-.PHONY: build loadable demo test test-rust test-php test-valgrind test-install test-random conformance bench pictures lint install uninstall dist clean
+.PHONY: build loadable demo test test-rust test-php test-valgrind test-install test-random test-snapshots php-src conformance bench pictures lint install uninstall dist clean
 .NOTPARALLEL:
 
 build:
@@ -52,10 +52,15 @@ test-php: build loadable
 test-valgrind: provide-build provide-valgrind build loadable
 	VALGRIND_OPTS='--trace-children-skip=*/chrom*,*/node,*/perl,*/callgrind_annotate' $(RUN_TESTS) -d pcre.jit=0 -m $(TESTS)
 
-# Status 3 says only that something is unsupported.
-conformance: build loadable
+php-src:
 	@test -d "$(PHP_SRC)/Zend/tests" || { echo "Set PHP_SRC to a checkout of php-src 8.4.2." >&2; exit 2; }
+
+# Status 3 says only that something is unsupported.
+conformance: php-src build loadable
 	@cd "$(PHP_SRC)" && $(ZVALSCOPE) verify $$(cat "$(CURDIR)/php-tests/php-src-tests.txt") || test $$? = 3
+
+test-snapshots: php-src build loadable
+	@cd "$(PHP_SRC)" && $(PHP) -n "$(CURDIR)/php-tests/php-src/snapshots.php" "$(EXTENSION)" $$(cat "$(CURDIR)/php-tests/php-src-tests.txt")
 
 test-random: build loadable
 	$(ZVALSCOPE) random --count=$(PROGRAMS) --seed=$(SEED)
