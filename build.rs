@@ -15,6 +15,7 @@ const CAPABILITIES: &[(&str, u32)] = &[
     ("php_weak_map_cycles", 80300),
     ("php_frameless_calls", 80400),
     ("php_internal_observer_slots", 80400),
+    ("php_generators_keep_their_closure", 80400),
     ("php_generators_rest_on_yield", 80400),
     ("php_lazy_objects", 80400),
     ("php_property_hooks", 80400),

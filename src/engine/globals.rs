@@ -2,7 +2,7 @@
 //!
 //! These are raw pointers on purpose: a lock guard would deadlock after a bailout skipped its `Drop`.
 
-use super::sys;
+use super::{sys, view::Array};
 
 macro_rules! globals {
     ($(#[$doc:meta])* $name:ident: $type:ident = $plain:ident | $offset:ident) => {
@@ -52,3 +52,15 @@ globals!(
     /// `OG()`
     output: zend_output_globals = output_globals | id output_globals_id
 );
+
+/// The globals of a loaded extension that has some.
+pub fn of_module(name: &[u8]) -> Option<*mut std::ffi::c_void> {
+    // SAFETY: the registry holds pointers to the entries of loaded modules, whose globals PHP has allocated.
+    unsafe {
+        let module = &*Array::new(&raw const sys::module_registry).find(name)?.pointer::<sys::zend_module_entry>();
+        #[cfg(not(php_zts))]
+        return (module.globals_size > 0).then_some(module.globals_ptr);
+        #[cfg(php_zts)]
+        return (module.globals_size > 0).then(|| sys::ts_resource_ex(*module.globals_id_ptr, std::ptr::null_mut()));
+    }
+}

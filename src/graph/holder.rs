@@ -15,6 +15,7 @@ pub const OBJECT_STORE: &str = "object store";
 // Only snapshots have the rest.
 
 pub const TICK_FUNCTIONS: &str = "tick functions";
+pub const SIGNAL_HANDLERS: &str = "signal handlers";
 pub const ENGINE: &str = "engine";
 pub const COMPILED_CODE: &str = "compiled code";
 pub const CALL_STACK: &str = "call stack";

@@ -6,7 +6,7 @@ use super::{Holder, Place, Sink};
 use crate::{
     engine::{
         globals, sys,
-        view::{Array, Function, Object, Value, View, Zval, slice},
+        view::{Array, Function, Key, Object, Value, View, Zval, slice},
     },
     graph::holder,
 };
@@ -102,6 +102,22 @@ pub fn tick_functions<'a>(sink: &mut impl Sink<'a>) {
         let head = (*globals::basic()).user_tick_functions.as_ref().and_then(|list| list.head.as_ref());
         for (index, element) in std::iter::successors(head, |element| element.next.as_ref()).enumerate() {
             stored_call(index, &*(&raw const element.data).cast(), sink);
+        }
+    }
+}
+
+/// By the number of the signal.
+pub fn signal_handlers<'a>(sink: &mut impl Sink<'a>) {
+    // SAFETY: pcntl's globals start with this table, which it destroys at some point of the request's shutdown.
+    let handlers = unsafe {
+        let is_shutting_down = u32::from((*globals::executor()).flags) & sys::EG_FLAGS_IN_SHUTDOWN != 0;
+        globals::of_module(b"pcntl").filter(|_| !is_shutting_down).map(|globals| Array::new(globals.cast()))
+    };
+    for (signal, handler) in handlers.into_iter().flat_map(Array::entries) {
+        // A handler that is being replaced is destroyed while it is still in the table.
+        let is_dying = matches!(handler.value(), Value::Array(method) if method.header().refcount() == 0);
+        if let (Key::Int(signal), false) = (signal, is_dying) {
+            sink.edge(Place::index(signal as usize), handler.value());
         }
     }
 }

@@ -89,7 +89,14 @@ fn generator_frame<'a>(generator: &'a sys::zend_generator, sink: &mut impl Sink<
     // SAFETY: a generator owns its frame until it finishes, and sets the pointer to null before it frees the frame.
     let (own, frozen) =
         unsafe { (Frame::nullable(generator.execute_data), Frame::nullable(generator.frozen_call_stack)) };
-    let Some(own) = own else { return };
+    let Some(own) = own else {
+        // SAFETY: a generator keeps its function, unless it never had one, and holds the closure that it is part of.
+        #[cfg(php_generators_keep_their_closure)]
+        if let Some(closure) = unsafe { Function::nullable(generator.func).and_then(|function| function.closure()) } {
+            sink.edge(Place::Internal("closure"), Value::Object(closure));
+        }
+        return;
+    };
     for block in [own].into_iter().chain(frozen) {
         // SAFETY: the frame and the frozen calls are each one block.
         sink.owns(|| unsafe { memory::block_size(block.as_ptr().cast(), 0) });

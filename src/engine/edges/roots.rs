@@ -119,6 +119,7 @@ pub fn engine<'a>(sink: &mut impl Sink<'a>) {
     // SAFETY: the globals live as long as the thread, and hold what they point to.
     let (executor, inputs) = unsafe { (&*globals::executor(), &(*globals::core()).http_globals) };
     sink.holder(Place::Part, Holder::Named(holder::TICK_FUNCTIONS), callbacks::tick_functions);
+    sink.holder(Place::Part, Holder::Named(holder::SIGNAL_HANDLERS), callbacks::signal_handlers);
     sink.holder(Place::Part, Holder::Named(holder::ENGINE), |sink| {
         inputs.iter().for_each(|input| sink.edge(Place::Internal("request input"), Zval::of(input).value()));
         // SAFETY: the executor holds the exception being thrown.

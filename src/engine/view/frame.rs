@@ -61,12 +61,8 @@ impl<'a> Frame<'a> {
     /// The `Closure` being run, which the frame holds.
     #[inline]
     pub fn closure(self) -> Option<Object<'a>> {
-        // SAFETY: with this flag, the function is the one that directly follows a closure's object header.
-        let closure = self
-            .has(sys::ZEND_CALL_CLOSURE)
-            .then(|| unsafe { Object::new(self.raw().func.byte_sub(size_of::<sys::zend_object>()).cast()) });
-        // `Closure::call()` runs a copy whose header is blank.
-        closure.filter(|closure| closure.header().type_code() == sys::IS_OBJECT)
+        // SAFETY: with this flag, the call holds the closure whose function it runs.
+        unsafe { self.function().filter(|_| self.has(sys::ZEND_CALL_CLOSURE))?.closure() }
     }
 
     /// The generator whose frame this is.

@@ -1,6 +1,6 @@
 //! Functions, and the compiled code of those written in PHP.
 
-use super::{Array, Class, Str, View, map_ptr, slice};
+use super::{Array, Class, Object, Str, View, map_ptr, slice};
 use crate::{engine::sys, zend::types::TypeMask};
 
 view!(
@@ -13,6 +13,17 @@ impl<'a> Function<'a> {
     pub fn common(self) -> &'a sys::_zend_function__bindgen_ty_1 {
         // SAFETY: every kind of function starts with these fields.
         unsafe { &(*self.as_ptr()).common }
+    }
+
+    /// The `Closure` that this function is part of, if any.
+    ///
+    /// # Safety
+    /// The function must be one that was called, not the compiled code that closures are made from.
+    pub unsafe fn closure(self) -> Option<Object<'a>> {
+        // SAFETY: such a function directly follows its closure's object header.
+        let closure = || unsafe { Object::new(self.as_ptr().byte_sub(size_of::<sys::zend_object>()).cast()) };
+        // `Closure::call()` runs a copy whose header is blank.
+        self.has(sys::ZEND_ACC_CLOSURE).then(closure).filter(|closure| closure.header().type_code() == sys::IS_OBJECT)
     }
 
     /// `None` for top-level code.

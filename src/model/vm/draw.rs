@@ -399,6 +399,9 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
             self.internal("yield from", generator.delegate.map_or(Value::Undefined, Value::Object));
             let is_closing = vm.heap.cell(object).flags.contains(Flags::DESTRUCTED);
             generator.frame.iter().for_each(|frame| self.frame(frame, !is_closing && !frame.is_unwinding));
+            if generator.is_finished() && vm.version.generators_keep_their_closure() {
+                self.internal("closure", generator.closure.map_or(Value::Undefined, Value::Object));
+            }
         } else if let Some(&referent) = vm.weak.referents.get(&object) {
             self.named(Label::Weak, b"referent", Value::Object(referent));
         } else if family == Family::WeakMap {
