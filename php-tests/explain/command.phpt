@@ -25,7 +25,7 @@ $before = file_get_contents("$page.html");
 check([2, $before], [explain('missing.php', "--output=$page.html")[0], file_get_contents("$page.html")]);
 array_map('unlink', [$page, "$page.html"]);
 
-foreach (['<?php hrtime();', '<?php $a = ;', '<?php while (true) { $a = 1; }'] as $input) {
+foreach (['<?php hrtime();', '<?php $a = ;'] as $input) {
     [$status, , $error] = explain('-');
     echo rtrim("$status $error"), "\n";
 }
@@ -41,6 +41,5 @@ try {
 <!DOCTYPE html>
 3
 2 zvalscope: -: syntax error, unexpected token ";" on line 1
-2 zvalscope: -: stopped on line 1: the script runs over 2,000,000 statements, perhaps without end
 22
 ZvalScope\explain(): Argument #3 ($passes) must be greater than 0

@@ -48,9 +48,9 @@ $scripts = [
 ];
 foreach ($scripts as $name => $code) {
     $verdict = ZvalScope\verify("<?php $code");
-    echo $verdict->outcome === ZvalScope\Outcome::Agrees ? '' : "$name $verdict\n";
+    // Under valgrind, run-tests.php ends a test that stays silent for long.
+    echo $verdict->outcome === ZvalScope\Outcome::Agrees ? '.' : "$name $verdict\n";
 }
-echo "done\n";
 ?>
 --EXPECT--
-done
+..........................
