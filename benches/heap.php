@@ -77,7 +77,8 @@ function measure(string $name, int $size): void
     ];
     unlink($file);
 
-    // Where the data has cycles, it now waits for the collector.
+    // Where the data has cycles, it now waits for the collector, which must not start by itself.
+    gc_disable();
     $before = memory_get_usage();
     $data = null;
     $freed = $before - memory_get_usage();
