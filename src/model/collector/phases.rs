@@ -24,8 +24,10 @@ impl<Id> Default for Trial<Id> {
 /// White values, in the order in which the engine meets them.
 pub struct Garbage<Id> {
     pub values: Vec<Id>,
-    /// As `gc_collect_cycles()` counts: all but references.
+    /// As `gc_collect_cycles()` counts: all but references and objects' tables.
     pub count: u32,
+    /// Whether `values` lists those tables.
+    pub has_tables: bool,
 }
 
 fn other_end<Id: Eq + Copy>(entry: &WeakEntry<Id>, end: Id) -> Id {
@@ -144,6 +146,7 @@ impl<Id: Copy + Eq + std::hash::Hash> Trial<Id> {
                 }
             }
             if let Some(table) = self.holds.table.filter(|&table| give_back(heap, table)) {
+                garbage.values.extend(garbage.has_tables.then_some(table));
                 self.pending.extend(self.holds.values.iter().filter(|&&held| give_back(heap, held)));
                 read_holds(heap, table, &mut self.holds);
             }

@@ -192,7 +192,7 @@ fn find_garbage(memory: &mut impl Memory) -> u32 {
         }
     }
     heap.compact_buffer();
-    let mut garbage = Garbage { values: Vec::new(), count: 0 };
+    let mut garbage = Garbage { values: Vec::new(), count: 0, has_tables: heap.version.gathers_tables() };
     for (index, root) in (1..).zip(memory.heap().roots()) {
         memory.heap_mut().collector.buffer.slots[index] = Root::Garbage(root);
         trial.gather(&mut Traced(memory), root, &mut garbage);

@@ -2,7 +2,7 @@
 
 use super::{
     Arguments, Builtins,
-    tables::{is_dense, length, sized, values},
+    tables::{EMPTY, is_dense, length, sized, values},
 };
 use crate::model::vm::{classes::Family, frame::Presence, prelude::*};
 
@@ -101,7 +101,7 @@ fn search(vm: &mut Vm, arguments: &Arguments) -> Option<Value> {
 fn keys(vm: &mut Vm, arguments: &Arguments) -> Value {
     let (entries, wanted) = (vm.heap.entries(arguments.id(0)), arguments.get(1));
     if entries.is_empty() {
-        return vm.heap.share(arguments.get(0));
+        return if vm.version.lists_no_keys_afresh() { EMPTY } else { vm.heap.share(arguments.get(0)) };
     }
     let result = sized(vm, if wanted.is_defined() { 0 } else { entries.len() });
     for (key, value) in entries {

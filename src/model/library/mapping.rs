@@ -43,7 +43,8 @@ fn map(vm: &mut Vm, arguments: &Arguments) -> Value {
             let columns: Vec<_> = arrays.iter().map(|&array| values(vm, array)).collect();
             let count = columns.iter().map(Vec::len).max().unwrap_or(0);
             let row = |index| columns.iter().map(|column| column.get(index).copied().unwrap_or(Value::Null)).collect();
-            let layout = if vm.version.allocates_zipped_arrays_lazily() { Layout::Unallocated } else { Layout::Packed };
+            let is_lazy = vm.version.allocates_zipped_arrays_lazily() && !vm.version.packs_zipped_arrays();
+            let layout = if is_lazy { Layout::Unallocated } else { Layout::Packed };
             (laid_out(vm, layout, count), (0..count).map(|index| (Key::Int(index as i64), row(index))).collect())
         }
     };

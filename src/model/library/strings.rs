@@ -44,7 +44,9 @@ fn implode(vm: &mut Vm, arguments: &Arguments) -> Value {
         [] => vm.interned(""),
         [sole] => Value::String(vm.stringify(sole)),
         ref elements => {
+            let held = vm.heap.share_if(vm.version.holds_stringified_arrays(), Value::Array(array));
             let texts = texts(vm, elements);
+            vm.release(held);
             if vm.is_too_large(texts.iter().map(|text| text.len() + separator.len()).sum()) {
                 return Value::Undefined;
             }
@@ -79,6 +81,10 @@ fn replace(vm: &mut Vm, arguments: &Arguments) -> Value {
     if arguments.get(0).as_string().is_some() && arguments.get(1).as_array().is_some() {
         return arguments.reject(vm, "TypeError", 1, "must be of type string when argument #1 ($search) is a string");
     }
+    let held = [0, 1, 2].map(|index| {
+        let argument = arguments.get(index);
+        vm.heap.share_if(vm.version.holds_stringified_arrays() && argument.as_array().is_some(), argument)
+    });
     let mut count = 0;
     let result = if let Value::Array(subjects) = arguments.get(2) {
         let result = sized(vm, 0);
@@ -91,6 +97,7 @@ fn replace(vm: &mut Vm, arguments: &Arguments) -> Value {
         replace_in(vm, arguments, arguments.get(2), &mut count)
     };
     arguments.assign(vm, 3, Value::Int(count as i64));
+    held.into_iter().for_each(|array| vm.release(array));
     result
 }
 

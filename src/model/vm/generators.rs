@@ -208,16 +208,17 @@ impl Vm<'_> {
 
     /// A pending exception is thrown at the point where the generator rests.
     pub fn resume(&mut self, outer: Id) {
-        let mut current = self.innermost(outer);
+        let (mut current, mut delegator) = (self.innermost(outer), outer);
+        let tracks_each_delegator = self.version.tracks_each_delegator();
         while !self.generators[&current].is_finished() && self.halt.is_none() {
             let Generator { slots, is_running, .. } = *self.generator(current);
             if is_running {
                 return self.throw_error(text!["Cannot resume an already running generator"]);
             }
-            if self.generators[&outer].has_new_delegate
-                && self.heap.get(slots.value()).is_defined()
-                && self.exception.is_none()
-            {
+            // A delegate that has already started gives its present value first.
+            let has_new_delegate = self.generators[&delegator].has_new_delegate;
+            self.generator(delegator).has_new_delegate &= !tracks_each_delegator;
+            if has_new_delegate && self.heap.get(slots.value()).is_defined() && self.exception.is_none() {
                 break;
             }
             self.generator(outer).is_at_first_yield = false;
@@ -239,6 +240,8 @@ impl Vm<'_> {
             } else if !is_delegating && !has_handed_back {
                 break;
             }
+            delegator =
+                if tracks_each_delegator && is_delegating && self.exception.is_none() { current } else { outer };
             current = self.innermost(outer);
         }
         self.generator(outer).has_new_delegate = false;
