@@ -11,7 +11,7 @@ $verdict = ZvalScope\verify('<?php
 ');
 var_dump($verdict->outcome, $verdict->statements, $verdict->fullComparisons, $verdict->line, $verdict->detail);
 var_dump(function_exists('mine'), isset($a));
-var_dump(($verdict->caveat === null) === in_array(PHP_MINOR_VERSION, [2, 5]));
+var_dump(($verdict->caveat === null) === in_array(PHP_MINOR_VERSION, [2, 4, 5]));
 
 $verdict = ZvalScope\verify("<?php\n\$a = 1;\n\$b = hrtime(true);");
 var_dump($verdict->outcome, $verdict->line, str_contains($verdict->detail, 'hrtime'));

@@ -187,6 +187,16 @@ differences! {
     collector_skips_strings: 80500,
     /// `isset` does not hold a property's name while `__isset` runs.
     isset_borrows_name: 80400,
+    /// An abstract `__callStatic` cannot be called.
+    rejects_abstract_fallbacks: 80405,
+    /// A protected property is shared by all heirs of the class that first declared it.
+    scopes_properties_by_origin: 80412,
+    /// `...` takes an iterator's numeric string key for an integer.
+    unpacks_numeric_keys_by_position: 80412,
+    /// A trace shows extra named arguments only for a variadic parameter, and hides them if that is sensitive.
+    hides_named_secrets: 80416,
+    /// A lone backslash is not autoloaded.
+    skips_loading_empty_names: 80426 | 80511,
     /// `array_keys` of an empty array gives `[]`, where it gave its argument.
     lists_no_keys_afresh: 80426 | 80511,
     /// `implode` and `str_replace` hold their arrays while they convert, so those become possible roots.

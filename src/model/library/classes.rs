@@ -197,10 +197,9 @@ fn get_class_vars(vm: &mut Vm, arguments: &Arguments) -> Value {
     let mut properties = class.class.properties.clone();
     properties.sort_by_key(|property| property.modifiers.contains(Modifiers::STATIC));
     for property in properties {
-        if !vm.may_access(property.modifiers, property.class, property.class, scope) {
+        if !vm.may_access(property.modifiers, property.class, property.class, scope) || !vm.check_modelled(&property) {
             continue;
         }
-        vm.check_modelled(&property);
         let default = if property.modifiers.contains(Modifiers::STATIC) {
             match &vm.class(property.class).class.static_slots[property.slot as usize] {
                 Some(Literal::Expr(_)) | None => vm.unsupported("get_class_vars() of a static constant expression"),

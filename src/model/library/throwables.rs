@@ -31,6 +31,9 @@ pub const BUILTINS: Builtins = &[
 fn construct(vm: &mut Vm, arguments: &Arguments, fields: &[&str]) -> Value {
     for (&name, &value) in fields.iter().zip(arguments.rest(0)) {
         if value.is_set() && (name, value) != ("code", Value::Int(0)) {
+            if let Some(property) = vm.class_of(arguments.this()).properties.get(name.as_bytes()) {
+                vm.check_modelled(property);
+            }
             let (slot, value) = (vm.exception_slot(arguments.this(), name), vm.heap.share(value));
             vm.assign_checked(slot, value, vm.is_caller_strict());
         }

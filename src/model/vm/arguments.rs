@@ -229,7 +229,9 @@ impl Vm<'_> {
         let claimed = match key {
             _ if self.has_failed() => None,
             Value::Int(_) | Value::String(_) => {
-                let key = key.as_string().map_or(Key::Int(0), |name| self.heap.name_key(name));
+                let read =
+                    if self.version.unpacks_numeric_keys_by_position() { Heap::array_key } else { Heap::name_key };
+                let key = key.as_string().map_or(Key::Int(0), |name| read(&self.heap, name));
                 self.with_pending(|vm, call| vm.claim_entry(call, &key, has_named, " during unpacking"))
             }
             _ => {

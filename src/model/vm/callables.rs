@@ -7,6 +7,9 @@ use super::{
     prelude::*,
 };
 
+/// What the engine prints for a callable that it rejected without saying why.
+const NO_REASON: &str = "(null)";
+
 /// Why a value is not callable, in the engine's words.
 pub type NotCallable = Vec<u8>;
 
@@ -98,7 +101,7 @@ impl Vm<'_> {
             Ok(_) if !self.version.rejects_callables_after_throwing() => {}
             failure => {
                 let function = self.constant_text(self.peek(op.op1));
-                let reason = failure.err().unwrap_or_else(|| text!["(null)"]);
+                let reason = failure.err().unwrap_or_else(|| text![NO_REASON]);
                 self.throw_type_error(text![
                     function,
                     "(): Argument #1 ($callback) must be a valid callback, ",
@@ -179,6 +182,9 @@ impl Vm<'_> {
         };
         if deprecates {
             self.deprecate(text!["Use of \"", word, "\" in callables is deprecated"]);
+        }
+        if self.has_failed() && self.version.rejects_callables_after_throwing() {
+            return Err(text![NO_REASON]);
         }
         let called = called.filter(|&called| self.is_subclass(called, class.id())).unwrap_or(class.id());
         Ok(Receiver { class, called, this: this.or(own_this), is_exact: word != b"self" })

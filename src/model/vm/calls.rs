@@ -195,7 +195,7 @@ impl Vm<'_> {
     pub(super) fn with_extra_named(&mut self, positional: Value, named: Option<Id>) -> Value {
         match named {
             Some(named) if positional == Value::Array(Heap::EMPTY_ARRAY) => self.heap.share(Value::Array(named)),
-            _ => self.with_named(positional, named, Heap::share),
+            _ => self.with_named(positional, named, |vm, value| vm.heap.share(value)),
         }
     }
 

@@ -195,7 +195,8 @@ impl Vm<'_> {
         }
         let bare = text.strip_prefix(b"\\").unwrap_or(&text);
         let is_valid = bare.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_\\".contains(&byte) || byte > 0x7f);
-        if text.is_empty() || !is_valid || self.classes.being_autoloaded.contains(&bare.to_ascii_lowercase()) {
+        let is_empty = if self.version.skips_loading_empty_names() { bare.is_empty() } else { text.is_empty() };
+        if is_empty || !is_valid || self.classes.being_autoloaded.contains(&bare.to_ascii_lowercase()) {
             return None;
         }
         self.classes.being_autoloaded.push(bare.to_ascii_lowercase());
@@ -293,6 +294,20 @@ impl Vm<'_> {
         self.is_subclass(root, scope) || self.is_subclass(scope, root)
     }
 
+    /// Whether the current scope may use a property that has this `visibility`.
+    pub fn may_access_property(&mut self, property: &Property, visibility: Modifiers) -> bool {
+        let mut origin = property.class;
+        while visibility.contains(Modifiers::PROTECTED)
+            && self.version.scopes_properties_by_origin()
+            && let Some(parent) = self.class(origin).class.parent
+            && let Some(inherited) = self.class(parent).properties.get(&property.name)
+            && !inherited.modifiers.contains(Modifiers::PRIVATE)
+        {
+            origin = inherited.class;
+        }
+        self.may_access(visibility, property.class, origin, self.scope())
+    }
+
     /// "scope A" or "global scope".
     pub fn scope_name(&mut self, scope: Option<ClassId>) -> Vec<u8> {
         scope.map_or_else(|| text!["global scope"], |scope| text!["scope ", self.class(scope).name()])
@@ -318,7 +333,7 @@ impl Vm<'_> {
         access: Access,
     ) -> Option<(Place, Rc<Property>)> {
         let property = class.properties.get(name).cloned();
-        let is_hidden = |vm: &mut Self, p: &Property| !vm.may_access(p.modifiers, p.class, p.class, vm.scope());
+        let is_hidden = |vm: &mut Self, p: &Property| !vm.may_access_property(p, p.modifiers);
         let problem = match &property {
             Some(property) if is_hidden(self, property) => text!["Cannot access ", visibility(property.modifiers)],
             Some(property) if property.modifiers.contains(Modifiers::STATIC) => Vec::new(),

@@ -1,5 +1,7 @@
 //! The model's state as a graph, in the shape that [`crate::graph`] describes.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     classes::Family,
     diagnostics::Handlers,
@@ -39,16 +41,34 @@ impl State for Vm<'_> {
     fn illustrate(&self, graph: &mut Graph) {
         let mut drawing = Drawing::new(self, graph, Extent::Whole);
         drawing.has_trial_counts = self.heap.collector.is_running;
+        let roots = |kind| {
+            let roots = self.heap.collector.buffer.slots.iter().filter_map(|root| root.id());
+            roots.filter(move |&root| self.heap.is_live(root) && self.heap.cell(root).kind() == kind)
+        };
+        if self.heap.collector.is_running {
+            drawing.inner_tables = roots(Kind::Object).filter_map(|object| self.own_table(object)).collect();
+        }
         drawing.roots();
         drawing.part("root buffer", |drawing| {
-            let roots = self.heap.collector.buffer.slots.iter().filter_map(|root| root.id());
-            let arrays = roots.filter(|&root| self.heap.is_live(root) && self.heap.cell(root).kind() == Kind::Array);
-            arrays.for_each(|array| drawing.named(Label::Weak, b"root", Value::Array(array)));
+            for array in roots(Kind::Array) {
+                if !drawing.inner_tables.contains(&array) {
+                    drawing.named(Label::Weak, b"root", Value::Array(array));
+                }
+            }
         });
         drawing.finish();
         for (&id, &node) in &drawing.nodes {
             drawing.graph.node_mut(node).bytes = self.heap.cell(id).bytes();
         }
+    }
+}
+
+impl Vm<'_> {
+    /// An object's table of properties or variables, unless it is shared.
+    fn own_table(&self, object: Id) -> Option<Id> {
+        let statics = self.closures.get(&object).and_then(|closure| closure.own_statics());
+        let table = statics.or(self.heap.object(object).table);
+        table.filter(|&table| self.heap.is_live(table) && self.heap.cell(table).refcount <= 1)
     }
 }
 
@@ -58,6 +78,8 @@ struct Drawing<'a, 'vm> {
     extent: Extent,
     /// Whether a count of 0 may be the collector's trial.
     has_trial_counts: bool,
+    /// Tables that a picture shows inside their object, though the collector has buffered them.
+    inner_tables: FxHashSet<Id>,
     nodes: FxHashMap<Id, NodeId>,
     unexpanded: Vec<(NodeId, Id)>,
     /// The edges of the nodes being described, the innermost holder's last.
@@ -66,8 +88,8 @@ struct Drawing<'a, 'vm> {
 
 impl<'a, 'vm> Drawing<'a, 'vm> {
     fn new(vm: &'a Vm<'vm>, graph: &'a mut Graph, extent: Extent) -> Self {
-        let (nodes, unexpanded, edges) = Default::default();
-        Self { vm, graph, extent, has_trial_counts: false, nodes, unexpanded, edges }
+        let (inner_tables, nodes, unexpanded, edges) = Default::default();
+        Self { vm, graph, extent, has_trial_counts: false, inner_tables, nodes, unexpanded, edges }
     }
 
     fn finish(&mut self) {
@@ -371,6 +393,7 @@ impl<'a, 'vm> Drawing<'a, 'vm> {
                     property.iter().for_each(|property| self.named(Label::Property, &property.key, value));
                 }
                 match object.table.filter(|&table| vm.heap.is_live(table)) {
+                    Some(table) if self.inner_tables.contains(&table) => self.entries(table, false),
                     // The count is 0 only while the collector has it on trial.
                     Some(table) if vm.heap.cell(table).refcount <= 1 && vm.heap.cell(table).root == 0 => {
                         self.entries(table, false)

@@ -83,7 +83,8 @@ struct Remains {
 impl Remains {
     fn take(heap: &Heap, frame: &mut Frame, resume_at: Option<u32>) -> Self {
         let (calls, ip) = (std::mem::take(&mut frame.pending), frame.ip);
-        Self { calls, temporaries: take_temporaries(heap, Some(frame), ip, resume_at) }
+        let live = take_temporaries(Some(frame), ip, resume_at).into_iter();
+        Self { calls, temporaries: live.map(|(kind, place, extra)| (kind, heap.get(place), extra)).collect() }
     }
 }
 

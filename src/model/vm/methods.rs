@@ -80,7 +80,7 @@ impl Vm<'_> {
 
     fn unless_abstract(&mut self, callee: Callee) -> Option<Callee> {
         if callee.routine.is(Modifiers::ABSTRACT) {
-            let message = text!["Cannot call abstract method ", self.callee_name(&callee), "()"];
+            let message = text!["Cannot call abstract method ", self.name_as_called(&callee), "()"];
             self.throw_error(message);
             return None;
         }
@@ -110,6 +110,7 @@ impl Vm<'_> {
                 None
             })?,
         };
+        let callee = if self.version.rejects_abstract_fallbacks() { self.unless_abstract(callee)? } else { callee };
         if let Some(owner) = callee.scope.map(|scope| self.class(scope)).filter(|owner| owner.is(Modifiers::TRAIT)) {
             let name = if callee.missing_method.is_some() { &text } else { callee.routine.name() };
             let advice = "it should only be called on a class using the trait";
@@ -118,11 +119,15 @@ impl Vm<'_> {
         Some(callee).filter(|_| !self.has_failed())
     }
 
-    pub(super) fn reject_static_call(&mut self, callee: &Callee) {
-        let name = match (callee.missing_method, callee.scope) {
+    fn name_as_called(&mut self, callee: &Callee) -> Vec<u8> {
+        match (callee.missing_method, callee.scope) {
             (Some(name), Some(scope)) => text![self.class(scope).name(), "::", self.text(name)],
             _ => self.callee_name(callee),
-        };
+        }
+    }
+
+    pub(super) fn reject_static_call(&mut self, callee: &Callee) {
+        let name = self.name_as_called(callee);
         self.throw_error(text!["Non-static method ", name, "() cannot be called statically"]);
     }
 

@@ -95,7 +95,7 @@ impl Vm<'_> {
         let mut entries = (0..self.heap.table(named).used()).map(|position| Place::Element(named, position));
         if entries.all(|entry| self.check_argument(first + count, entry)) {
             let all = match is_typed {
-                true => self.with_named(Value::Array(list), Some(named), Heap::share),
+                true => self.with_named(Value::Array(list), Some(named), |vm, value| vm.heap.share(value)),
                 false => self.with_extra_named(Value::Array(list), Some(named)),
             };
             self.heap.set(place, all);

@@ -28,13 +28,15 @@ pub(super) enum Written {
 }
 
 impl Vm<'_> {
-    pub fn check_modelled(&mut self, property: &Property) {
+    /// Ends the run unless it is. `false` for a property with hooks, which may have no slot to touch.
+    pub fn check_modelled(&mut self, property: &Property) -> bool {
         let restricts_set = property.modifiers.intersects(Modifiers::PRIVATE_SET | Modifiers::PROTECTED_SET);
         if property.modifiers.contains(Modifiers::HOOKED) {
             self.unsupported("property hooks");
         } else if restricts_set && !property.modifiers.contains(Modifiers::READONLY) {
             self.unsupported("asymmetric visibility");
         }
+        !property.modifiers.contains(Modifiers::HOOKED)
     }
 
     /// The private property of the scope's class, where that is an ancestor of `class`.
@@ -61,7 +63,7 @@ impl Vm<'_> {
         {
             property = own;
         }
-        if !self.may_access(property.modifiers, property.class, property.class, self.scope()) {
+        if !self.may_access_property(&property, property.modifiers) {
             if property.modifiers.contains(Modifiers::PRIVATE) && property.class != class.id() {
                 return Found::Dynamic;
             }
@@ -77,8 +79,7 @@ impl Vm<'_> {
             }
             return Found::Dynamic;
         }
-        self.check_modelled(&property);
-        Found::Declared(property)
+        if self.check_modelled(&property) { Found::Declared(property) } else { Found::Hidden }
     }
 
     /// Whether the current scope sees this entry of an object's property table.
@@ -105,7 +106,7 @@ impl Vm<'_> {
             return table;
         }
         let class = self.class_of(object);
-        class.class.properties.iter().for_each(|property| self.check_modelled(property));
+        class.class.properties.iter().for_each(|property| _ = self.check_modelled(property));
         let slots = class.class.slots.len() as u32;
         let table =
             self.heap.new_array(Table::new(if slots > 0 { Layout::Hashed } else { Layout::Unallocated }, slots));
@@ -200,7 +201,7 @@ impl Vm<'_> {
             true if !is_private && !property.modifiers.intersects(Modifiers::PROTECTED | Modifiers::PROTECTED_SET) => {
                 true
             }
-            true if !is_private => self.may_access(Modifiers::PROTECTED, property.class, property.class, scope),
+            true if !is_private => self.may_access_property(property, Modifiers::PROTECTED),
             _ => scope.is_some_and(|scope| scope == property.class || redeclares(self, scope)),
         };
         if !is_allowed {

@@ -144,25 +144,34 @@ impl Vm<'_> {
     }
 
     fn trace_arguments(&mut self, entry: &Entry) -> Value {
-        let mut values = Vec::new();
-        for &(value, is_sensitive) in &entry.arguments {
-            let value = self.heap.share_value(value.or_null());
-            let wrapper = is_sensitive.then(|| self.builtin_class("SensitiveParameterValue").id());
-            values.push(wrapper.map_or(value, |class| Value::Object(self.heap.new_object(class, vec![value]))));
-        }
+        let values = entry.arguments.iter().map(|&(value, is_sensitive)| self.traced(value, is_sensitive)).collect();
         let list = self.list(values);
         if let (true, Value::Array(list)) = (entry.is_frameless, list) {
             self.heap.table_mut(list).rehash();
         }
-        self.with_named(list, entry.named, Heap::share_value)
+        let (is_careful, variadic) = (self.version.hides_named_secrets(), entry.callee.routine.parameter(usize::MAX));
+        let is_sensitive = is_careful && variadic.is_some_and(|parameter| parameter.is_sensitive);
+        let named = entry.named.filter(|_| !is_careful || entry.callee.routine.is(Modifiers::VARIADIC));
+        self.with_named(list, named, |vm, value| vm.traced(value, is_sensitive))
+    }
+
+    fn traced(&mut self, argument: Value, is_sensitive: bool) -> Value {
+        let value = self.heap.share_value(argument.or_null());
+        let wrapper = is_sensitive.then(|| self.builtin_class("SensitiveParameterValue").id());
+        wrapper.map_or(value, |class| Value::Object(self.heap.new_object(class, vec![value])))
     }
 
     /// Takes a list of positional arguments, and adds the named ones.
-    pub(super) fn with_named(&mut self, list: Value, named: Option<Id>, share: fn(&mut Heap, Value) -> Value) -> Value {
+    pub(super) fn with_named(
+        &mut self,
+        list: Value,
+        named: Option<Id>,
+        share: impl Fn(&mut Self, Value) -> Value,
+    ) -> Value {
         let (Value::Array(list), Some(named)) = (list, named) else { return list };
         let list = self.heap.separate(list);
         for (key, value) in self.heap.entries(named) {
-            let value = share(&mut self.heap, value);
+            let value = share(self, value);
             self.heap.insert(list, key, value);
         }
         Value::Array(list)

@@ -103,7 +103,9 @@ impl Vm<'_> {
 
     /// Those live at `ip`, except the ones that are still live at `resume_at`.
     pub(super) fn release_temporaries(&mut self, ip: usize, resume_at: Option<u32>) {
-        for (kind, value, extra) in take_temporaries(&self.heap, self.frames.last_mut(), ip, resume_at) {
+        for (kind, place, extra) in take_temporaries(self.frames.last_mut(), ip, resume_at) {
+            // A destructor may start the collector, which reads the slots.
+            let value = self.heap.replace(place, Value::Undefined);
             self.release_live(kind, value, extra);
         }
     }
@@ -174,7 +176,7 @@ impl Vm<'_> {
     }
 }
 
-/// Since 8.5 a `return` splits the range of each loop around it, and says how far off the loop's real end is.
+/// Since 8.4.18 a `return` splits the range of each loop around it, and says how far off the loop's real end is.
 fn end_of_loop(frame: &Frame, range: &LiveRange) -> u32 {
     let last = frame.routine().function.code.as_ref().and_then(|code| code.ops.get(range.end as usize));
     range.end + last.filter(|op| frees_for_return(op)).map_or(0, |op| slot_index(op.op2))
@@ -185,13 +187,12 @@ fn frees_for_return(op: &Op) -> bool {
 }
 
 pub(super) fn take_temporaries(
-    heap: &Heap,
     frame: Option<&mut Frame>,
     ip: usize,
     resume_at: Option<u32>,
-) -> Vec<(LiveKind, Value, Option<Extra>)> {
+) -> Vec<(LiveKind, Place, Option<Extra>)> {
     let Some(frame) = frame else { return Vec::new() };
     let ends = |range: &&LiveRange| resume_at.is_none_or(|at| at >= end_of_loop(frame, range));
     let ended: Vec<_> = frame.live_ranges(ip).filter(ends).copied().collect();
-    ended.iter().map(|range| (range.kind, heap.get(frame.slot(range.slot)), frame.extras.remove(&range.slot))).collect()
+    ended.iter().map(|range| (range.kind, frame.slot(range.slot), frame.extras.remove(&range.slot))).collect()
 }
