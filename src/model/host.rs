@@ -61,6 +61,7 @@ pub enum Failure {
     Thrown {
         class: Name,
         message: Vec<u8>,
+        code: i64,
         place: Option<(Vec<u8>, u32)>,
     },
     Fatal(Diagnostic),

@@ -197,6 +197,10 @@ differences! {
     hides_named_secrets: 80416,
     /// A lone backslash is not autoloaded.
     skips_loading_empty_names: 80426 | 80511,
+    /// `array_unique` stops comparing once its sort has thrown.
+    abandons_unique_after_throwing: 80414,
+    /// `compact` stops at its first exception.
+    abandons_compact_after_throwing: 80425 | 80510,
     /// `array_keys` of an empty array gives `[]`, where it gave its argument.
     lists_no_keys_afresh: 80426 | 80511,
     /// `implode` and `str_replace` hold their arrays while they convert, so those become possible roots.

@@ -50,3 +50,9 @@ spl_autoload_register(function ($class) {
     echo "loading '$class'\n";
 });
 attempt(fn () => class_exists('\\'));
+
+attempt(fn () => array_unique([new Square(), new Square(), new Square()], SORT_NATURAL));
+
+$names = ['missing'];
+$names[0] = &$names;
+attempt(fn () => compact($names, $names));

@@ -20,3 +20,9 @@ foreach ([0, 7, 255, 1234] as $number) {
     $results = [dechex($number), decbin($number), decoct($number), number_format($number), chr($number % 256)];
     $results = [number_format($number / 7, 2), abs(-$number), floor($number / 2), phpversion()];
 }
+
+try {
+    json_encode("\xff", JSON_THROW_ON_ERROR);
+} catch (JsonException $error) {
+    echo $error->getCode();
+}

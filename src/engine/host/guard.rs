@@ -75,10 +75,12 @@ fn take_exception() -> Option<Failure> {
         let exception = Object::nullable((*globals::executor()).exception)?.as_ptr();
         let slot = |index| Zval::new((&raw const (*exception).properties_table).cast::<sys::zval>().add(index)).value();
         let text = |index| if let Value::String(text) = slot(index) { Some(text) } else { None };
+        let int = |index| if let Value::Int(int) = slot(index) { int } else { 0 };
         let failure = Failure::Thrown {
             class: name(Str::new((*(*exception).ce).name)),
             message: text(0).map_or_else(Vec::new, |message| message.as_bytes().to_vec()),
-            place: place(text(3), if let Value::Int(line) = slot(4) { line as u32 } else { 0 }),
+            code: int(2),
+            place: place(text(3), int(4) as u32),
         };
         sys::zend_clear_exception();
         Some(failure)

@@ -146,6 +146,9 @@ fn unique(vm: &mut Vm, arguments: &Arguments) -> Value {
 fn remove_duplicates(mut ranked: Ranked, result: Id) {
     let count = ranked.entries.len();
     hybrid_sort::sort(&mut ranked, 0..count);
+    if ranked.vm.has_failed() && ranked.vm.version.abandons_unique_after_throwing() {
+        return;
+    }
     let mut kept = 0;
     for next in 1..count {
         if ranked.compare(kept, next) != 0 {

@@ -29,6 +29,9 @@ fn compact(vm: &mut Vm, arguments: &Arguments) -> Value {
 }
 
 fn gather(vm: &mut Vm, arguments: &Arguments, result: Id, name: Value, number: usize) {
+    if vm.has_failed() && vm.version.abandons_compact_after_throwing() {
+        return;
+    }
     let symbols = vm.symbol_table();
     match vm.heap.deref(name) {
         Value::String(name) => {

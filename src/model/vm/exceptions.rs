@@ -17,14 +17,17 @@ impl Vm<'_> {
     }
 
     pub fn throw_new(&mut self, class: &str, message: Vec<u8>) {
-        self.throw_at(class.as_bytes(), message, None);
+        self.throw_at(class.as_bytes(), message, 0, None);
     }
 
     /// `place` is where the compiler threw it.
-    pub(super) fn throw_at(&mut self, class: &[u8], message: Vec<u8>, place: Option<(Vec<u8>, u32)>) {
+    pub(super) fn throw_at(&mut self, class: &[u8], message: Vec<u8>, code: i64, place: Option<(Vec<u8>, u32)>) {
         let Some(exception) = self.find_class(class).and_then(|class| self.instantiate(&class)) else { return };
         let message = self.string(message);
         self.put(self.exception_slot(exception, "message"), message);
+        if code != 0 {
+            self.put(self.exception_slot(exception, "code"), Value::Int(code));
+        }
         if let Some((file, line)) = place.filter(|_| matches!(class, b"ParseError" | b"CompileError")) {
             let file = self.string(file);
             self.put(self.exception_slot(exception, "file"), file);

@@ -137,7 +137,7 @@ impl Vm<'_> {
         match answer {
             Ok(answer) => return Some(answer),
             Err(_) if self.has_failed() => {}
-            Err(Failure::Thrown { class, message, place }) => self.throw_at(&class, message, place),
+            Err(Failure::Thrown { class, message, code, place }) => self.throw_at(&class, message, code, place),
             Err(Failure::Fatal(diagnostic)) => self.report(diagnostic),
         }
         None
