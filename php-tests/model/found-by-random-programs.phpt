@@ -44,6 +44,12 @@ $scripts = [
     'a closure frees its variables before its code' => "$loud \$l = new Loud; \$e = new Error;
         \$f = function () use (\$l) {}; \$l = 1;",
     'the first bad argument is blamed' => 'try { array_map(1, null); } catch (TypeError $e) { echo $e->getMessage(); }',
+    '+= releases a typed array before it stores the sum' => 'class T { public array $list = []; }
+        $t = new T; $a = &$t->list; $a[] = &$a; $a += [1 => 1]; $b = 1;',
+    'a generator unpacks itself' => 'function g() { yield [1, ...$GLOBALS["g"]]; }
+        $g = g(); try { $g->next(); } catch (Error $e) {} $b = 1;',
+    'an object is buffered while it is freed' => 'class A { public $f; function bind() { return function () {}; } }
+        $o = new A; $a = range(1, 2); $o->f = $o->bind(); $f = &$o->f; $o = null; extract(["f" => $a]); $b = 1;',
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {
@@ -53,4 +59,4 @@ foreach ($scripts as $name => $code) {
 }
 ?>
 --EXPECT--
-..........................
+.............................

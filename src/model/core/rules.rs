@@ -222,12 +222,12 @@ impl Heap {
         self.table(array).find(key).map(|position| Place::Element(array, position))
     }
 
-    /// Only an array or an object can close a cycle. A reference stands for its value.
+    /// Only an array or an object can close a cycle. A reference stands for its value, even an object being freed.
     pub(super) fn possible_root(&self, id: Id) -> Option<Id> {
         let id = if self.cell(id).kind() == Kind::Reference { self.counted(self.reference(id).value)? } else { id };
         let cell = self.cell(id);
         let is_missed = self.fault == Some(Fault::MissedRoot);
-        let is_collectable = cell.is_counted() && cell.flags.contains(Flags::COLLECTABLE) && !cell.is_dismantled;
+        let is_collectable = cell.is_counted() && cell.flags.contains(Flags::COLLECTABLE);
         (is_collectable && cell.root == 0 && !is_missed).then_some(id)
     }
 }

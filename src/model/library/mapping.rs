@@ -17,7 +17,7 @@ pub const BUILTINS: Builtins = &[
         let mut count = 0;
         match arguments.get(0) {
             Value::Array(array) => count = length(vm, array),
-            _ => vm.traverse(arguments.id(0), |_, _| count += 1),
+            _ => vm.traverse(arguments.id(0), false, |_, _| count += 1),
         }
         Value::Int(count as i64)
     }),
@@ -112,7 +112,7 @@ fn iterator_to_array(vm: &mut Vm, arguments: &Arguments) -> Value {
         return if keeps_keys { Value::Array(vm.heap.hold(array)) } else { to_list(vm, array) };
     }
     let result = sized(vm, 0);
-    vm.traverse(arguments.id(0), |vm, iterator| {
+    vm.traverse(arguments.id(0), false, |vm, iterator| {
         let value = vm.iterator_current(iterator);
         if vm.has_failed() {
         } else if keeps_keys {

@@ -186,7 +186,7 @@ impl Vm<'_> {
             Value::Array(array) => self.with_pending(|vm, call| vm.unpack_array(call, op.op1, array)),
             Value::Object(object) if self.is_traversable(object) => {
                 let mut has_named = false;
-                self.traverse(object, |vm, iterator| vm.unpack_current(iterator, &mut has_named));
+                self.traverse(object, true, |vm, iterator| vm.unpack_current(iterator, &mut has_named));
             }
             other => self.reject_unpacking(other, "TypeError"),
         }

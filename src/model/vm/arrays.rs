@@ -62,7 +62,7 @@ impl Vm<'_> {
                 }
                 self.spread(array, source);
             }
-            Value::Object(object) if self.is_traversable(object) => self.traverse(object, |vm, iterator| {
+            Value::Object(object) if self.is_traversable(object) => self.traverse(object, true, |vm, iterator| {
                 let (value, key) = (vm.iterator_current(iterator), vm.iterator_key(iterator));
                 let offset = match key {
                     Value::String(name) if Key::parse_int(vm.heap.text(name)).is_none() => Some(key),

@@ -69,9 +69,13 @@ impl Vm<'_> {
     }
 
     /// Calls `visit` with the iterator at each element, until the end or an exception.
-    pub fn traverse(&mut self, subject: Id, mut visit: impl FnMut(&mut Self, Id)) {
+    pub fn traverse(&mut self, subject: Id, is_unpacking: bool, mut visit: impl FnMut(&mut Self, Id)) {
         let Some(iterator) = self.new_iterator(subject, false) else { return };
         self.rewind_iterator(iterator);
+        // `...` asks once even if that threw, so a running generator throws again.
+        if is_unpacking && self.exception.is_some() {
+            self.is_iterator_valid(iterator);
+        }
         while !self.has_failed() && self.is_iterator_valid(iterator) && !self.has_failed() {
             visit(self, iterator);
             if !self.has_failed() {
