@@ -50,6 +50,8 @@ $scripts = [
         $g = g(); try { $g->next(); } catch (Error $e) {} $b = 1;',
     'an object is buffered while it is freed' => 'class A { public $f; function bind() { return function () {}; } }
         $o = new A; $a = range(1, 2); $o->f = $o->bind(); $f = &$o->f; $o = null; extract(["f" => $a]); $b = 1;',
+    'a repeated key releases the earlier value first' => "$loud function g() { yield 'k' => new Loud; yield 'k' => 1; }
+        \$a = [...g()];",
     'reset() takes a closure' => '$f = fn () => 1; @reset($f);',
 ];
 foreach ($scripts as $name => $code) {
@@ -59,4 +61,4 @@ foreach ($scripts as $name => $code) {
 }
 ?>
 --EXPECT--
-.............................
+..............................

@@ -51,7 +51,8 @@ spl_autoload_register(function ($class) {
 });
 attempt(fn () => class_exists('\\'));
 
-attempt(fn () => array_unique([new Square(), new Square(), new Square()], SORT_NATURAL));
+$squares = [new Square(), new Square(), new Square()];
+attempt(fn () => array_unique($squares, SORT_NATURAL));
 
 $names = ['missing'];
 $names[0] = &$names;

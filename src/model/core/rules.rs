@@ -294,10 +294,13 @@ pub trait Memory: Sized {
         self.heap_mut().set(place, Value::Undefined);
     }
 
-    /// Sets an element, whether or not the key is there.
+    /// Sets an element, whether or not the key is there. The old value is released first.
     fn update(&mut self, array: Id, key: Key, value: Value) {
         match self.heap().find(array, &key) {
-            Some(place) => self.put(place, value),
+            Some(place) => {
+                self.vacate(place);
+                self.heap_mut().set(place, value);
+            }
             None => _ = self.heap_mut().insert(array, key, value),
         }
     }
