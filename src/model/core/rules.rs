@@ -294,13 +294,16 @@ pub trait Memory: Sized {
         self.heap_mut().set(place, Value::Undefined);
     }
 
-    /// Sets an element, whether or not the key is there. The old value is released first.
+    /// Like [`Self::put`], but the old value is released first.
+    fn supplant(&mut self, place: Place, value: Value) {
+        self.vacate(place);
+        self.heap_mut().set(place, value);
+    }
+
+    /// Sets an element, whether or not the key is there.
     fn update(&mut self, array: Id, key: Key, value: Value) {
         match self.heap().find(array, &key) {
-            Some(place) => {
-                self.vacate(place);
-                self.heap_mut().set(place, value);
-            }
+            Some(place) => self.supplant(place, value),
             None => _ = self.heap_mut().insert(array, key, value),
         }
     }

@@ -190,10 +190,7 @@ impl Vm<'_> {
         } else {
             let result = self.binary(operator, self.heap.get(place), operand);
             match result.is_defined().then(|| self.fit_restrictions(&properties, is_reference, result)).flatten() {
-                Some(result) => {
-                    self.vacate(place);
-                    self.heap.set(place, result);
-                }
+                Some(result) => self.supplant(place, result),
                 None if is_reference && !result.is_defined() => self.store_failed_result(place, &properties),
                 None => self.release(result),
             }

@@ -104,13 +104,14 @@ impl Vm<'_> {
         let text = self.text(name);
         let method = self.method(class, text.to_ascii_lowercase());
         let callee = match method.clone().filter(|method| self.may_call(method, self.scope())) {
-            Some(method) => self.unless_abstract(Callee { called: Some(class.id()), ..Callee::function(method) })?,
+            Some(method) => Callee { called: Some(class.id()), ..Callee::function(method) },
             None => self.static_fallback(class, name, self.this()).or_else(|| {
                 self.reject_method(class, &text, method);
                 None
             })?,
         };
-        let callee = if self.version.rejects_abstract_fallbacks() { self.unless_abstract(callee)? } else { callee };
+        let is_checked = callee.missing_method.is_none() || self.version.rejects_abstract_fallbacks();
+        let callee = if is_checked { self.unless_abstract(callee)? } else { callee };
         if let Some(owner) = callee.scope.map(|scope| self.class(scope)).filter(|owner| owner.is(Modifiers::TRAIT)) {
             let name = if callee.missing_method.is_some() { &text } else { callee.routine.name() };
             let advice = "it should only be called on a class using the trait";

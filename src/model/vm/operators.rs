@@ -187,8 +187,7 @@ impl Vm<'_> {
             (_, old, operand) => {
                 let result = self.binary(opcode, old, operand);
                 if result.is_defined() {
-                    self.vacate(place);
-                    self.heap.set(place, result);
+                    self.supplant(place, result);
                 }
             }
         }

@@ -119,8 +119,7 @@ impl Vm<'_> {
         let Value::String(name) = self.peek(op.op2) else { return };
         let global = self.define_variable(self.globals, name);
         let reference = self.heap.share_reference(global);
-        self.vacate(self.slot(op.op1));
-        self.heap.set(self.slot(op.op1), reference);
+        self.supplant(self.slot(op.op1), reference);
     }
 
     /// Borrowed. A function's static variables are a copy of their initial values, made on first use.
@@ -157,8 +156,7 @@ impl Vm<'_> {
             self.vacate(self.slot(op.op1));
         }
         let reference = self.heap.share_reference(entry);
-        self.vacate(self.slot(op.op1));
-        self.heap.set(self.slot(op.op1), reference);
+        self.supplant(self.slot(op.op1), reference);
     }
 
     /// Skips the initialiser of a static variable that has its value.
